@@ -22,6 +22,8 @@ const BYTES_PER_SLOT: u32 = 256 << 10;
 const TIME_SLICE: Duration = Duration::from_millis(10);
 /// Clearing this much of a slot in place is cheaper than faulting fresh pages in.
 const KEEP_RESIDENT: usize = 4 << 20;
+/// What the pool allows a table. The frugal engine has no bound of its own.
+const MAX_TABLE_ELEMENTS: usize = 20_000;
 
 /// What one call into the module may cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,17 +56,7 @@ pub(super) struct Guest<'a> {
 
 impl Sandbox {
     pub(super) fn new(module: &[u8], limits: Limits) -> wasmtime::Result<Self> {
-        let mut pool = PoolingAllocationConfig::new();
-        pool.total_core_instances(SLOTS)
-            .total_memories(SLOTS)
-            .total_tables(SLOTS)
-            .total_stacks(SLOTS)
-            .linear_memory_keep_resident(KEEP_RESIDENT)
-            .table_keep_resident(KEEP_RESIDENT)
-            .pagemap_scan(Enabled::Auto);
-        let engine = wasmtime::Engine::new(
-            Config::new().epoch_interruption(true).allocation_strategy(pool),
-        )?;
+        let engine = pooled().or_else(|_| frugal())?;
         // The linker is empty, so a module with any import is refused.
         let module =
             Linker::new(&engine).instantiate_pre(&wasmtime::Module::new(&engine, module)?)?;
@@ -94,6 +86,32 @@ impl Sandbox {
         let instance = self.module.instantiate_async(&mut store).await.map_err(failure)?;
         Ok(Guest { instance, store, _slot: slot })
     }
+}
+
+/// The fast engine. It reserves 4 GiB of addresses for each slot, and so checks no bounds.
+fn pooled() -> wasmtime::Result<wasmtime::Engine> {
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_core_instances(SLOTS)
+        .total_memories(SLOTS)
+        .total_tables(SLOTS)
+        .total_stacks(SLOTS)
+        .linear_memory_keep_resident(KEEP_RESIDENT)
+        .table_keep_resident(KEEP_RESIDENT)
+        .pagemap_scan(Enabled::Auto);
+    wasmtime::Engine::new(Config::new().epoch_interruption(true).allocation_strategy(pool))
+}
+
+/// For a process that is short of addresses, as under `ulimit -v`. It reserves little more than a
+/// call uses, and starts no threads to compile.
+fn frugal() -> wasmtime::Result<wasmtime::Engine> {
+    wasmtime::Engine::new(
+        Config::new()
+            .epoch_interruption(true)
+            .parallel_compilation(false)
+            .memory_reservation(0)
+            .memory_reservation_for_growth(4 << 20)
+            .memory_guard_size(64 << 10),
+    )
 }
 
 impl Guest<'_> {
@@ -138,9 +156,12 @@ impl ResourceLimiter for MemoryCap {
         if desired > self.0 { Err(EngineError::Memory.into()) } else { Ok(true) }
     }
 
-    fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        // The pool bounds tables.
-        Ok(true)
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        Err(error)
+    }
+
+    fn table_growing(&mut self, _: usize, to: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(to <= MAX_TABLE_ELEMENTS)
     }
 }
 

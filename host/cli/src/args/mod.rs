@@ -5,8 +5,9 @@ mod expect;
 mod fleet;
 mod guard;
 
+use anyhow::Context;
 use celld_state::{DEFAULT_MAX_BYTES, MAX_BYTES_CEILING};
-use celld_state_host::{Client, Engine, EngineError};
+use celld_state_host::{Client, Engine};
 use clap::{ValueEnum, builder::RangedU64ValueParser};
 
 pub(crate) use self::{cluster::Route, expect::ExpectArgs, fleet::FleetArgs, guard::GuardArgs};
@@ -41,19 +42,20 @@ enum EngineKind {
 }
 
 impl Common {
-    pub(crate) async fn client(&self) -> Result<Client, EngineError> {
+    pub(crate) async fn client(&self) -> anyhow::Result<Client> {
         self.client_or(EngineKind::Native).await
     }
 
     /// Admission runs in the sandbox unless told otherwise.
-    pub(crate) async fn sandboxed_client(&self) -> Result<Client, EngineError> {
+    pub(crate) async fn sandboxed_client(&self) -> anyhow::Result<Client> {
         self.client_or(EngineKind::Wasm).await
     }
 
-    async fn client_or(&self, default: EngineKind) -> Result<Client, EngineError> {
+    async fn client_or(&self, default: EngineKind) -> anyhow::Result<Client> {
         let engine = match self.engine.unwrap_or(default) {
             EngineKind::Native => Engine::native(),
-            EngineKind::Wasm => Engine::wasm().await?,
+            EngineKind::Wasm => (Engine::wasm().await)
+                .context("can't start the sandbox: raise `ulimit -v`, or use `--engine native`")?,
         };
         Ok(Client::new().with_engine(engine).with_max_bytes(self.max_bytes))
     }
