@@ -56,13 +56,12 @@ async fn a_poll_that_is_still_running_after_a_second_is_not_joined() {
 async fn a_hung_member_can_be_evicted_within_a_short_timeout() {
     let scene = Scene::new(&[]).await;
     let fleet = scene.fleet(Layout::Persistent, 3).await;
-    let review = review::eviction(&scene.namespace.name, &fleet[0].name).to_string();
+    let review = review::eviction(&scene.namespace.name, &fleet[0].name);
     fleet[0].node.set_fault(Fault::Hang);
     let mut connection = scene.guard.webhook.connect().await.unwrap();
     // Little time is left for the API server, so a busy machine may need another try, as drain does.
     until("the eviction is allowed", async || {
-        let answer = connection.send("POST", "/validate?timeout=3s", review.clone()).await;
-        answer.unwrap().1.contains(r#""allowed":true"#)
+        connection.review_within("3s", &review).await.is_ok_and(|it| it["allowed"] == true)
     })
     .await;
 }

@@ -13,6 +13,7 @@ mod verdicts;
 
 // The webhook.
 mod admit;
+mod api_faults;
 mod chart;
 mod evictions;
 mod evidence;

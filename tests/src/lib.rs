@@ -36,6 +36,13 @@ pub fn celld_state() -> Command {
     Command::new(binary())
 }
 
+/// The same under a limit, such as `-n 1024`, that it can't raise.
+pub fn celld_state_under(ulimit: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!(r#"ulimit {ulimit} && exec "$0" "$@""#)]).arg(binary());
+    shell
+}
+
 /// Points `command` at this kubeconfig, and at no cluster or proxy that the machine's environment names.
 pub fn with_kubeconfig(mut command: Command, kubeconfig: &Path) -> Command {
     for name in ["KUBERNETES_SERVICE_HOST", "HELM_KUBEAPISERVER", "HTTPS_PROXY", "https_proxy"] {

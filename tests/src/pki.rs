@@ -4,7 +4,8 @@ use std::{fs, path::Path, sync::Arc};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::{
-    ClientConfig, RootCertStore, ServerConfig,
+    ClientConfig, ConfigBuilder, RootCertStore, ServerConfig,
+    client::WantsClientCert,
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
@@ -59,9 +60,20 @@ impl Pair {
         CertificateDer::from_pem_slice(self.certificate.as_bytes()).unwrap()
     }
 
+    fn private_key(&self) -> PrivateKeyDer<'static> {
+        PrivateKeyDer::from_pem_slice(self.key.as_bytes()).unwrap()
+    }
+
+    /// A client that presents it, and trusts only this authority, given as PEM.
+    pub fn connector(&self, authority: &str) -> TlsConnector {
+        let config =
+            trusting(authority).with_client_auth_cert(vec![self.der()], self.private_key());
+        Arc::new(config.unwrap()).into()
+    }
+
     /// A server that presents it.
     pub fn acceptor(&self) -> TlsAcceptor {
-        let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes()).unwrap();
+        let key = self.private_key();
         let config =
             ServerConfig::builder_with_provider(ring()).with_safe_default_protocol_versions();
         let config = config.unwrap().with_no_client_auth().with_single_cert(vec![self.der()], key);
@@ -71,10 +83,14 @@ impl Pair {
 
 /// A client that trusts only this authority, given as PEM.
 pub fn connector(authority: &str) -> TlsConnector {
+    Arc::new(trusting(authority).with_no_client_auth()).into()
+}
+
+fn trusting(authority: &str) -> ConfigBuilder<ClientConfig, WantsClientCert> {
     let mut roots = RootCertStore::empty();
     roots.add(CertificateDer::from_pem_slice(authority.as_bytes()).unwrap()).unwrap();
     let config = ClientConfig::builder_with_provider(ring()).with_safe_default_protocol_versions();
-    Arc::new(config.unwrap().with_root_certificates(roots).with_no_client_auth()).into()
+    config.unwrap().with_root_certificates(roots)
 }
 
 #[expect(deprecated, reason = "loopback tests need no post-quantum key exchange")]

@@ -35,8 +35,17 @@ pub fn disturb(node: &Node) {
 
 /// A process's resident memory.
 pub fn resident_kib(pid: u32) -> usize {
+    status_kib(pid, "VmRSS:")
+}
+
+/// The most resident memory that a process has ever had.
+pub fn peak_mib(pid: u32) -> usize {
+    status_kib(pid, "VmHWM:") >> 10
+}
+
+fn status_kib(pid: u32, field: &str) -> usize {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+    status.split(field).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
 }
 
 /// Samples of a process's resident KiB and open descriptors.

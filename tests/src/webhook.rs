@@ -30,12 +30,16 @@ use crate::{
     with_kubeconfig,
 };
 
+const OPEN_PATH: &str = "/validate";
+
 /// The process, which is killed on drop.
 pub struct Webhook {
     /// Where it serves reviews.
     pub address: SocketAddr,
     /// Where it serves `/metrics` and the probes.
     pub metrics: SocketAddr,
+    /// The path at which it takes reviews.
+    pub path: String,
     /// What issued its first certificate.
     pub authority: Authority,
     process: Child,
@@ -45,17 +49,29 @@ pub struct Webhook {
 impl Webhook {
     /// Starts it on free ports, with a new certificate for 127.0.0.1 and the further `args`.
     pub async fn start(kubeconfig: &Path, args: &[impl AsRef<OsStr>]) -> Self {
+        Self::start_as(celld_state(), kubeconfig, args).await
+    }
+
+    /// The same, where `program` runs the binary.
+    pub async fn start_as(program: Command, kubeconfig: &Path, args: &[impl AsRef<OsStr>]) -> Self {
         let folder = TempDir::new().unwrap();
         let authority = Authority::default();
         mount(folder.path(), &authority.issue("127.0.0.1"));
-        let mut command = with_kubeconfig(celld_state(), kubeconfig);
+        let mut command = with_kubeconfig(program, kubeconfig);
         command.args(["webhook", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"]);
         command.args(["--tls-cert=tls/tls.crt", "--tls-key=tls/tls.key"]).args(args);
         command.current_dir(&folder).stderr(File::create(folder.path().join("log")).unwrap());
 
+        let secret =
+            args.iter().find_map(|it| it.as_ref().to_str()?.strip_prefix("--secret-path-file="));
+        let path = secret.map_or(OPEN_PATH.into(), |file| {
+            format!("{OPEN_PATH}/{}", fs::read_to_string(file).unwrap().trim())
+        });
+
         let unknown = SocketAddr::from(([127, 0, 0, 1], 0));
         let process = command.spawn().unwrap();
-        let mut webhook = Self { address: unknown, metrics: unknown, authority, process, folder };
+        let mut webhook =
+            Self { address: unknown, metrics: unknown, path, authority, process, folder };
         let listening = eventually(async || {
             assert!(webhook.process.try_wait().unwrap().is_none(), "{}", webhook.log_text());
             webhook.log().into_iter().next().ok_or("no first log line")
@@ -108,7 +124,8 @@ impl Webhook {
 
     /// A new connection to it.
     pub async fn connect(&self) -> Result<Connection> {
-        Connection::over(self.handshake(&self.authority.pem(), "127.0.0.1").await?).await
+        let stream = self.handshake(&self.authority.pem(), "127.0.0.1").await?;
+        Ok(Connection { path: self.path.clone(), ..Connection::over(stream).await? })
     }
 
     /// A GET on the plain port.
@@ -143,7 +160,10 @@ fn mount(folder: &Path, pair: &Pair) {
 }
 
 /// One HTTP/1.1 connection.
-pub struct Connection(http1::SendRequest<Full<Bytes>>);
+pub struct Connection {
+    sender: http1::SendRequest<Full<Bytes>>,
+    path: String,
+}
 
 impl Connection {
     /// Speaks HTTP over `stream`.
@@ -152,7 +172,7 @@ impl Connection {
     ) -> Result<Self> {
         let (sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection);
-        Ok(Self(sender))
+        Ok(Self { sender, path: OPEN_PATH.into() })
     }
 
     /// Sends a request, and gives the response's status and body.
@@ -164,15 +184,21 @@ impl Connection {
     ) -> Result<(StatusCode, String)> {
         let request = Request::builder().method(method).uri(path).header("host", "127.0.0.1");
         let request = request.header("content-type", "application/json");
-        self.0.ready().await?;
-        let response = self.0.send_request(request.body(Full::new(body.into()))?).await?;
+        self.sender.ready().await?;
+        let response = self.sender.send_request(request.body(Full::new(body.into()))?).await?;
         let status = response.status();
         Ok((status, String::from_utf8(response.collect().await?.to_bytes().into())?))
     }
 
     /// Posts a review as the API server does, and gives the answer's `response`.
     pub async fn review(&mut self, review: &Value) -> Result<Value> {
-        let (status, body) = self.send("POST", "/validate?timeout=10s", review.to_string()).await?;
+        self.review_within("10s", review).await
+    }
+
+    /// The same from an API server that will wait only for `timeout`.
+    pub async fn review_within(&mut self, timeout: &str, review: &Value) -> Result<Value> {
+        let url = format!("{}?timeout={timeout}", self.path);
+        let (status, body) = self.send("POST", &url, review.to_string()).await?;
         anyhow::ensure!(status == StatusCode::OK, "{status}: {body}");
         Ok(serde_json::from_str::<Value>(&body)?["response"].take())
     }

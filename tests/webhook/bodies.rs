@@ -1,26 +1,8 @@
 //! What may arrive at `/validate`.
 
-use celld_state_tests::webhook::Webhook;
 use serde_json::Value;
 
-use crate::{SilentApi, scale_up};
-
-/// A valid review of exactly `size` bytes, most of them in its two objects.
-fn review_of(size: usize) -> String {
-    let mut review = scale_up();
-    let padding = "x".repeat(size / 2 - 1024);
-    for object in ["object", "oldObject"] {
-        review["request"][object]["spec"]["template"]["padding"] = padding.clone().into();
-    }
-    let text = review.to_string();
-    " ".repeat(size - text.len()) + &text
-}
-
-async fn still_works(webhook: &Webhook) {
-    let review = scale_up();
-    let response = webhook.connect().await.unwrap().review(&review).await.unwrap();
-    assert_eq!((&response["allowed"], &response["uid"]), (&true.into(), &review["request"]["uid"]));
-}
+use crate::{SilentApi, review_of, scale_up, still_works};
 
 #[tokio::test]
 async fn garbage_is_a_bad_request() {

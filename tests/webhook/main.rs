@@ -1,6 +1,8 @@
 //! The webhook as a server: what needs no cluster.
 
 mod bodies;
+mod bounds;
+mod callers;
 mod certificates;
 mod lifecycle;
 
@@ -42,4 +44,21 @@ fn scale_up() -> Value {
         "spec": {"replicas": 3, "selector": {"matchLabels": {"app": "chat"}}, "template": {}},
     });
     review::update(&old, json!({"replicas": 4}))
+}
+
+/// A valid review of exactly `size` bytes, most of them in its two objects.
+fn review_of(size: usize) -> String {
+    let mut review = scale_up();
+    let padding = "x".repeat(size / 2 - 1024);
+    for object in ["object", "oldObject"] {
+        review["request"][object]["spec"]["template"]["padding"] = padding.clone().into();
+    }
+    let text = review.to_string();
+    " ".repeat(size - text.len()) + &text
+}
+
+async fn still_works(webhook: &Webhook) {
+    let review = scale_up();
+    let response = webhook.connect().await.unwrap().review(&review).await.unwrap();
+    assert_eq!((&response["allowed"], &response["uid"]), (&true.into(), &review["request"]["uid"]));
 }

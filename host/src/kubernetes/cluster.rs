@@ -70,15 +70,15 @@ impl Cluster {
         };
         // A retry inside the client would hide the cause behind our own time-out.
         config.default_retry = false;
-        let client = kube::Client::try_from(config).map_err(|error| {
+        let client = kube::Client::try_from(config.clone()).map_err(|error| {
             ClusterError(format!("can't use the cluster's credentials: {error}"))
         })?;
-        Ok(Self::new(client, via))
+        Ok(Self { api: Api::reconnecting(client, move || config.clone().try_into().ok()), via })
     }
 
     /// Uses a client that is already set up.
     pub fn new(client: kube::Client, via: Via) -> Self {
-        Self { api: Api(client), via }
+        Self { api: Api::new(client), via }
     }
 
     /// Reads members by `via`.
@@ -88,7 +88,7 @@ impl Cluster {
 
     /// The namespace of the kubeconfig's context, or the Pod's own.
     pub fn default_namespace(&self) -> &str {
-        self.api.0.default_namespace()
+        &self.api.default_namespace
     }
 
     pub(crate) fn route(&self, namespace: &str) -> Route {

@@ -26,7 +26,7 @@ impl Drop for Tunnel {
 
 impl Tunnels {
     pub(super) fn new(api: &Api, namespace: &str) -> Self {
-        Self { pods: kube::Api::namespaced(api.0.clone(), namespace), namespace: namespace.into() }
+        Self { pods: kube::Api::namespaced(api.client(), namespace), namespace: namespace.into() }
     }
 
     pub(crate) async fn get_state(

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 /// A client for one user.
 #[derive(Clone)]
-pub struct Api(Client);
+pub struct Api(pub(super) Client);
 
 impl Api {
     /// Acts as the user of `kubeconfig`.

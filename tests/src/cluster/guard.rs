@@ -5,7 +5,7 @@ use std::{net::SocketAddr, path::Path};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{ControlPlane, Namespace, User};
+use super::{ControlPlane, FaultyApi, Namespace, User};
 use crate::{
     run::{Ran, until},
     webhook::Webhook,
@@ -70,6 +70,18 @@ impl Guard {
     /// Renders the chart with `values`, each as for `--set`, and puts its RBAC and its rules in force.
     /// Only `clientConfig` is changed, to the URL and the authority of a local process.
     pub async fn install(namespace: &Namespace, values: &[&str]) -> Self {
+        let (chart, account) = Self::prepare(namespace, values).await;
+        Self::start(namespace, chart, &account.kubeconfig.clone(), account).await
+    }
+
+    /// The same, with a faulty relay on the webhook's way to the API server.
+    pub async fn behind_faults(namespace: &Namespace, values: &[&str]) -> (Self, FaultyApi) {
+        let (chart, account) = Self::prepare(namespace, values).await;
+        let api = FaultyApi::start(&namespace.plane, &account).await;
+        (Self::start(namespace, chart, &api.kubeconfig, account).await, api)
+    }
+
+    async fn prepare(namespace: &Namespace, values: &[&str]) -> (Chart, User) {
         let (api, name) = (&namespace.api, &namespace.name);
         let home = Namespace::on(namespace.plane.clone()).await;
         // A label value of its own keeps this release away from the other tests' namespaces.
@@ -87,8 +99,11 @@ impl Guard {
         api.create("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", binding).await;
         let account = home.service_account(account["metadata"]["name"].as_str().unwrap()).await;
         namespace.await_rules(&account, &role).await;
+        (chart, account)
+    }
 
-        let webhook = Webhook::start(&account.kubeconfig, &chart.settings()).await;
+    async fn start(namespace: &Namespace, chart: Chart, kubeconfig: &Path, account: User) -> Self {
+        let webhook = Webhook::start(kubeconfig, &chart.settings()).await;
         let guard = Self { webhook, account, chart, namespace: namespace.clone() };
         guard.route(guard.webhook.address, &[&guard.webhook]).await;
         guard

@@ -16,6 +16,7 @@
 
 mod api;
 mod control_plane;
+mod faulty_api;
 mod fleet;
 mod guard;
 mod kubelet;
@@ -25,6 +26,7 @@ mod namespace;
 
 pub use api::Api;
 pub use control_plane::ControlPlane;
+pub use faulty_api::{ApiFault, FaultyApi};
 pub use fleet::Fleet;
 pub use guard::{Chart, Guard};
 pub use layout::Layout;

@@ -29,7 +29,11 @@ pub(crate) const DEFAULT_LISTEN: &str = "127.0.0.1:8090";
 /// The page calls a poll fresh for this long and a little more, and samples last only 45 s.
 const MAX_INTERVAL: Duration = Duration::from_secs(30);
 /// A viewer who is cut off loses nothing, so Ctrl-C needn't wait for a slow one.
-const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
+const LIMITS: serve::Limits = serve::Limits {
+    connections: 256,
+    grace: Duration::from_millis(250),
+    drain: Duration::from_secs(1),
+};
 
 #[derive(clap::Args)]
 #[command(mut_group("members", |group| group.arg("export")))]
@@ -82,7 +86,7 @@ async fn listen(address: SocketAddr, poller: Poller, access: Access) -> anyhow::
     let (stop, listener) = (signal::stop()?, serve::listen(address).await?);
     output::line(format_args!("The dashboard is at http://{}/", listener.local_addr()?))?;
     let router = server::router(poller, access);
-    serve::until(stop, DRAIN_TIMEOUT, listener, |stream| ready(Ok(stream)), router).await;
+    serve::until(stop, LIMITS, listener, |stream| ready(Ok(stream)), router).await;
     Ok(Exit::True)
 }
 

@@ -1,6 +1,8 @@
-//! What the webhook's and the dashboard's servers share.
+//! The server behind every listener. No client can take unbounded memory, descriptors or time from it.
 
-use std::{io, net::SocketAddr, pin::pin, time::Duration};
+mod connections;
+
+use std::{convert::Infallible, io, net::SocketAddr, time::Duration};
 
 use anyhow::Context;
 use axum::{
@@ -9,32 +11,70 @@ use axum::{
     response::{IntoResponse, Response},
     serve::Listener,
 };
-use hyper::server::conn::http1;
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+};
 use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    server::graceful::GracefulShutdown,
+    rt::TokioIo,
+    server::graceful::{GracefulShutdown, Watcher},
     service::TowerToHyperService,
 };
 use prometheus_client::{encoding::text::encode, registry::Registry};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::{TcpListener, TcpStream},
-    time::timeout,
+    net::{TcpListener, TcpSocket, TcpStream},
+    time::{interval, timeout},
 };
+use tokio_io_timeout::TimeoutWriter;
 
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-/// Longer than Go's clients keep an idle connection, so that none closes under a request.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
+use self::connections::{Activity, Connections, FIRST_REQUEST};
 
-pub(crate) async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("can't listen on {address}"))
+const MAX_HEADER_BYTES: usize = 32 << 10;
+/// For each direction of a connection.
+const MAX_BUFFER_BYTES: usize = 64 << 10;
+/// How long a client may go without reading any of its answer.
+const WRITE_STALL: Duration = Duration::from_secs(10);
+/// Connections that the kernel holds until they are accepted. One that doesn't fit waits a second.
+const BACKLOG: u32 = 1024;
+/// The caps of all listeners together leave room for polls under this `ulimit -n`.
+const USUAL_DESCRIPTORS: u64 = 1024;
+
+/// What differs between listeners.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// How many may be open. A process with few descriptors takes fewer, in proportion.
+    pub(crate) connections: u64,
+    /// How long a connection with no request keeps its place when the listener is full.
+    pub(crate) grace: Duration,
+    /// How long the requests in flight may take once the server is told to stop.
+    pub(crate) drain: Duration,
 }
 
-/// Serves `router` over each stream that `handshake` gives until told to stop, and then gives the
-/// requests in flight `drain` to finish.
+impl Limits {
+    fn cap(self) -> usize {
+        let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(USUAL_DESCRIPTORS);
+        (self.connections * descriptors.min(USUAL_DESCRIPTORS) / USUAL_DESCRIPTORS).max(2) as usize
+    }
+}
+
+pub(crate) async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    let bind = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows this would let another process take the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    bind().with_context(|| format!("can't listen on {address}"))
+}
+
+/// Serves `router` over each stream that `handshake` gives, until told to stop.
+///
+/// A handler that reads a body must bound its size and its time.
 pub(crate) async fn until<S, H>(
     stop: impl Future<Output = ()>,
-    drain: Duration,
+    limits: Limits,
     mut listener: TcpListener,
     handshake: impl Fn(TcpStream) -> H,
     router: Router,
@@ -42,28 +82,58 @@ pub(crate) async fn until<S, H>(
     S: AsyncRead + AsyncWrite + Send + Unpin + 'static,
     H: Future<Output = io::Result<S>> + Send + 'static,
 {
-    let (mut stop, connections) = (pin!(stop), GracefulShutdown::new());
-    loop {
-        // axum's `accept` rides out a shortage of descriptors.
-        let (stream, _) = tokio::select! {
-            accepted = Listener::accept(&mut listener) => accepted,
-            () = &mut stop => break,
-        };
-        // A connection that fails is its client's to report.
-        let _ = stream.set_nodelay(true);
-        let (stream, watcher) = (handshake(stream), connections.watcher());
-        let service = TowerToHyperService::new(router.clone());
-        tokio::spawn(async move {
-            let stream = timeout(HANDSHAKE_TIMEOUT, stream).await.ok()?.ok()?;
-            let mut http = http1::Builder::new();
-            http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
-            watcher.watch(http.serve_connection(TokioIo::new(stream), service)).await.ok()
-        });
+    let (mut connections, shutdown) =
+        (Connections::new(limits.cap(), limits.grace), GracefulShutdown::new());
+    let accept = async {
+        let mut every_second = interval(Duration::from_secs(1));
+        loop {
+            tokio::select! {
+                // axum's `accept` rides out a shortage of descriptors.
+                (stream, _) = Listener::accept(&mut listener) => {
+                    connections.make_room().await;
+                    let _ = stream.set_nodelay(true);
+                    let activity = Activity::new();
+                    let task = serve(handshake(stream), router.clone(), activity.clone(), shutdown.watcher());
+                    connections.add(tokio::spawn(task), activity);
+                }
+                _ = every_second.tick() => connections.close_overdue(),
+            }
+        }
+    };
+    tokio::select! {
+        () = accept => {}
+        () = stop => {}
     }
     drop(listener);
-    if timeout(drain, connections.shutdown()).await.is_err() {
+    if timeout(limits.drain, shutdown.shutdown()).await.is_err() {
         tracing::warn!("leaving connections that didn't finish");
     }
+}
+
+/// A connection that fails is its client's to report.
+async fn serve<S: AsyncRead + AsyncWrite + 'static>(
+    handshake: impl Future<Output = io::Result<S>>,
+    router: Router,
+    activity: Activity,
+    shutdown: Watcher,
+) {
+    let Ok(Ok(stream)) = timeout(FIRST_REQUEST, handshake).await else { return };
+    let mut stream = TimeoutWriter::new(stream);
+    stream.set_timeout(Some(WRITE_STALL));
+
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|request| {
+        activity.begin_request();
+        let (response, activity) = (router.call(request), activity.clone());
+        async move {
+            let Ok(response) = response.await;
+            activity.end_request(response.status().is_success());
+            Ok::<_, Infallible>(response)
+        }
+    });
+    let mut http = http1::Builder::new();
+    http.max_header_size(MAX_HEADER_BYTES).max_buf_size(MAX_BUFFER_BYTES);
+    let _ = shutdown.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service)).await;
 }
 
 /// The answer to a Prometheus scrape.

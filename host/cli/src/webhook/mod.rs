@@ -1,13 +1,16 @@
 //! `webhook`: the server around the host's `Guard`. It only moves bytes.
 
-mod certificate;
+mod body;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod metrics;
-mod server;
+mod reload;
+mod secret_path;
+mod tls;
 mod validate;
 
 use std::{
+    future,
     net::SocketAddr,
     path::PathBuf,
     sync::{
@@ -19,16 +22,24 @@ use std::{
 
 use axum::{Router, http::StatusCode, routing::get};
 
-use self::{certificate::Certificate, metrics::Metrics};
+use self::{metrics::Metrics, secret_path::SecretPath};
 use crate::{
     args::{Common, GuardArgs, Route},
     output::Exit,
-    serve::listen,
+    serve::{self, Limits, listen},
     signal,
 };
 
 /// How long the API server waits for a webhook that sets no `timeoutSeconds`.
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The API server opens a connection for each concurrent review. No review lasts over 30 seconds,
+/// and Kubernetes kills the process after that by default.
+const REVIEWS: Limits =
+    Limits { connections: 512, grace: Duration::from_secs(1), drain: Duration::from_secs(30) };
+/// A probe waits only a second, so the queue before it must move fast.
+const PROBES: Limits =
+    Limits { connections: 64, grace: Duration::from_millis(25), drain: Duration::ZERO };
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -41,6 +52,12 @@ pub(crate) struct Args {
     /// Its PEM private key
     #[arg(long, value_name = "FILE")]
     tls_key: PathBuf,
+    /// Answer only at `/validate/SECRET`, with the secret in this file [default: at `/validate`]
+    #[arg(long, value_name = "FILE")]
+    secret_path_file: Option<PathBuf>,
+    /// Answer only clients with a certificate from one of these PEM authorities
+    #[arg(long, value_name = "FILE")]
+    client_ca: Option<PathBuf>,
     /// Where to serve /healthz, /readyz and /metrics, without TLS [default: off]
     #[arg(long, value_name = "ADDR")]
     metrics_listen: Option<SocketAddr>,
@@ -50,7 +67,8 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     let stop = signal::stop()?;
-    let certificate = Certificate::watch(args.tls_cert, args.tls_key).await?;
+    let tls = tls::watch(args.tls_cert, args.tls_key, args.client_ca).await?;
+    let secret = SecretPath::watch(args.secret_path_file).await?;
     let metrics = Arc::new(Metrics::new());
     let client = common.sandboxed_client().await?.with_observer({
         let metrics = metrics.clone();
@@ -66,7 +84,8 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     if let Some(address) = args.metrics_listen {
         let listener = listen(address).await?;
         metrics_address = Some(listener.local_addr()?.to_string());
-        tokio::spawn(axum::serve(listener, probes(ready.clone(), metrics.clone())).into_future());
+        let (plain, router) = (|it| future::ready(Ok(it)), probes(ready.clone(), metrics.clone()));
+        tokio::spawn(serve::until(future::pending(), PROBES, listener, plain, router));
     }
 
     let log = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
@@ -78,7 +97,8 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
         ready.store(false, Ordering::Relaxed);
         tracing::info!("finishing the requests in flight");
     };
-    server::serve(listener, certificate, validate::router(guard, metrics), stop).await;
+    let router = validate::router(guard, secret, metrics);
+    serve::until(stop, REVIEWS, listener, |stream| tls.current().accept(stream), router).await;
     Ok(Exit::True)
 }
 

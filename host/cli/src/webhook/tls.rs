@@ -1,83 +1,63 @@
-//! A TLS certificate that follows its files.
+//! The server's certificate, and the authorities that vouch for its clients.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, RwLock},
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Context;
 use rustls::{
+    RootCertStore, ServerConfig,
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
-    server::{ClientHello, ResolvesServerCert},
-    sign::CertifiedKey,
+    server::{WebPkiClientVerifier, danger::ClientCertVerifier},
 };
+use tokio_rustls::TlsAcceptor;
 
-/// A mounted Secret changes by swapping a symlink, with no write event, so the contents are polled.
-const POLL: Duration = Duration::from_secs(1);
+use super::reload::{File, Reloaded};
 
-/// The last good pair.
-#[derive(Debug)]
-pub(super) struct Certificate(RwLock<Arc<CertifiedKey>>);
-
-impl Certificate {
-    pub(super) async fn watch(chain: PathBuf, key: PathBuf) -> anyhow::Result<Arc<Self>> {
-        let certificate = Arc::new(Self(RwLock::new(load(&chain, &key).await?)));
-        tokio::spawn(certificate.clone().follow(chain, key));
-        Ok(certificate)
-    }
-
-    async fn follow(self: Arc<Self>, chain: PathBuf, key: PathBuf) {
-        let mut reported = None;
-        loop {
-            tokio::time::sleep(POLL).await;
-            let result = load(&chain, &key).await.map_err(|error| format!("{error:#}"));
-            match &result {
-                Ok(pair) if pair.cert != self.current().cert => {
-                    *self.0.write().expect("nothing panics under this lock") = pair.clone();
-                    tracing::info!("reloaded the certificate");
-                }
-                Err(error) if reported.as_ref() != Some(error) => {
-                    tracing::warn!(error, "keeping the last good certificate");
-                }
-                _ => {}
-            }
-            reported = result.err();
-        }
-    }
-
-    fn current(&self) -> Arc<CertifiedKey> {
-        self.0.read().expect("nothing panics under this lock").clone()
-    }
+pub(super) async fn watch(
+    chain: PathBuf,
+    key: PathBuf,
+    client_ca: Option<PathBuf>,
+) -> anyhow::Result<Reloaded<TlsAcceptor>> {
+    let paths = [chain, key].into_iter().chain(client_ca).collect();
+    Reloaded::watch("certificate", paths, |files| acceptor(&files[0], &files[1], files.get(2)))
+        .await
 }
 
-impl ResolvesServerCert for Certificate {
-    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        Some(self.current())
+fn acceptor(chain: &File, key: &File, client_ca: Option<&File>) -> anyhow::Result<TlsAcceptor> {
+    let certificates = certificates(chain)?;
+    let private_key = (PrivateKeyDer::from_pem_slice(&key.bytes).ok())
+        .with_context(|| format!("{} holds no PEM private key", key.path.display()))?;
+    let clients = client_ca.map_or_else(|| Ok(WebPkiClientVerifier::no_client_auth()), verifier)?;
+    let config = ServerConfig::builder_with_provider(provider())
+        .with_safe_default_protocol_versions()?
+        .with_client_cert_verifier(clients)
+        .with_single_cert(certificates, private_key)
+        .with_context(|| {
+            format!("{} and {} are not a usable pair", chain.path.display(), key.path.display())
+        })?;
+    Ok(Arc::new(config).into())
+}
+
+fn verifier(authorities: &File) -> anyhow::Result<Arc<dyn ClientCertVerifier>> {
+    let mut roots = RootCertStore::empty();
+    for certificate in certificates(authorities)? {
+        (roots.add(certificate)).with_context(|| {
+            format!("{} holds an unusable authority", authorities.path.display())
+        })?;
     }
+    Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
+}
+
+fn certificates(file: &File) -> anyhow::Result<Vec<CertificateDer<'static>>> {
+    let found = CertificateDer::pem_slice_iter(&file.bytes).collect::<Result<Vec<_>, _>>();
+    (found.ok().filter(|found| !found.is_empty()))
+        .with_context(|| format!("{} holds no PEM certificate", file.path.display()))
 }
 
 #[expect(
     deprecated,
     reason = "kube uses ring too, and the post-quantum provider is a large C build"
 )]
-pub(super) fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
-async fn load(chain: &Path, key: &Path) -> anyhow::Result<Arc<CertifiedKey>> {
-    let read = async |path: &Path| {
-        tokio::fs::read(path).await.with_context(|| format!("can't read {}", path.display()))
-    };
-    let (chain_pem, key_pem) = (read(chain).await?, read(key).await?);
-    let certificates = CertificateDer::pem_slice_iter(&chain_pem).collect::<Result<Vec<_>, _>>();
-    let certificates = (certificates.ok().filter(|found| !found.is_empty()))
-        .with_context(|| format!("{} holds no PEM certificate", chain.display()))?;
-    let private_key = (PrivateKeyDer::from_pem_slice(&key_pem).ok())
-        .with_context(|| format!("{} holds no PEM private key", key.display()))?;
-    let pair = CertifiedKey::from_der(certificates, private_key, &provider());
-    Ok(Arc::new(pair.with_context(|| {
-        format!("{} and {} are not a usable pair", chain.display(), key.display())
-    })?))
+fn provider() -> Arc<CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
 }

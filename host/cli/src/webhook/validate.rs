@@ -4,25 +4,26 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    body::{Body, Bytes},
+    body::Body,
     extract::{Query, State},
-    http::StatusCode,
+    http::{StatusCode, Uri},
     response::{IntoResponse, Response},
     routing::post,
 };
 use celld_state::{
-    admission::{Decision, MAX_REVIEW_BYTES},
+    admission::Decision,
     json::{CallError, CallErrorKind},
 };
 use celld_state_host::{EngineError, Guard};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::Deserialize;
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
-use super::{DEFAULT_TIMEOUT, Metrics};
+use super::{DEFAULT_TIMEOUT, Metrics, SecretPath, body::Bodies};
 
 struct Webhook {
     guard: Guard,
+    secret: SecretPath,
+    bodies: Bodies,
     metrics: Arc<Metrics>,
 }
 
@@ -33,22 +34,27 @@ struct Parameters {
 }
 
 /// A failed call, which leaves the request to the webhook's `failurePolicy`.
-type Failed = (StatusCode, String);
+pub(super) type Failed = (StatusCode, String);
 
-pub(super) fn router(guard: Guard, metrics: Arc<Metrics>) -> Router {
+pub(super) fn router(guard: Guard, secret: SecretPath, metrics: Arc<Metrics>) -> Router {
     Router::new()
         .route("/validate", post(validate))
-        .with_state(Arc::new(Webhook { guard, metrics }))
+        .route("/validate/{secret}", post(validate))
+        .with_state(Arc::new(Webhook { guard, secret, bodies: Bodies::new(), metrics }))
 }
 
 async fn validate(
     State(webhook): State<Arc<Webhook>>,
     Query(parameters): Query<Parameters>,
+    uri: Uri,
     body: Body,
 ) -> Response {
+    if !webhook.secret.admits(uri.path()) {
+        return StatusCode::NOT_FOUND.into_response();
+    }
     let began = Instant::now();
     let allowed = parameters.timeout.and_then(|text| humantime::parse_duration(&text).ok());
-    let result = decide(&webhook.guard, body, began, allowed.unwrap_or(DEFAULT_TIMEOUT)).await;
+    let result = decide(&webhook, body, began, allowed.unwrap_or(DEFAULT_TIMEOUT)).await;
 
     let elapsed = began.elapsed();
     let duration_us = elapsed.as_micros() as u64;
@@ -73,15 +79,14 @@ async fn validate(
 }
 
 async fn decide(
-    guard: &Guard,
+    webhook: &Webhook,
     body: Body,
     began: Instant,
     allowed: Duration,
 ) -> Result<Decision, Failed> {
-    let review = timeout(allowed.min(DEFAULT_TIMEOUT) / 2, read(body)).await;
-    let review = review
-        .map_err(|_| (StatusCode::REQUEST_TIMEOUT, "the review came too slowly".into()))??;
-    guard.review(&review, allowed.saturating_sub(began.elapsed())).await.map_err(|error| {
+    let review = webhook.bodies.read(body, allowed).await?;
+    let left = allowed.saturating_sub(began.elapsed());
+    webhook.guard.review(&review.bytes, left).await.map_err(|error| {
         let status = match error {
             EngineError::Call(CallError { kind: CallErrorKind::InvalidReview, .. }) => {
                 StatusCode::BAD_REQUEST
@@ -90,17 +95,4 @@ async fn decide(
         };
         (status, error.to_string())
     })
-}
-
-async fn read(mut body: Body) -> Result<Bytes, Failed> {
-    match Limited::new(&mut body, MAX_REVIEW_BYTES).collect().await {
-        Ok(review) => Ok(review.to_bytes()),
-        Err(error) if error.is::<LengthLimitError>() => {
-            // A client that is still sending would see a reset in place of the answer.
-            let mut rest = Limited::new(body, 4 * MAX_REVIEW_BYTES);
-            while let Some(Ok(_)) = rest.frame().await {}
-            Err((StatusCode::PAYLOAD_TOO_LARGE, "the review is over 7 MiB".into()))
-        }
-        Err(error) => Err((StatusCode::BAD_REQUEST, format!("can't read the review: {error}"))),
-    }
 }

@@ -1,24 +1,38 @@
 //! Answers the core's queries from the API server.
 
-use std::time::Duration;
+mod pool;
+mod retry;
+
+use std::{sync::Arc, time::Duration};
 
 use celld_state::kubernetes::{Lookup, Objects, Query, Slot};
-use http_body_util::{BodyExt, Limited};
-use hyper::{Request, StatusCode, header};
+use hyper::StatusCode;
 use serde::{Deserialize, de::DeserializeOwned};
-use tokio::time::{Instant, timeout_at};
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, timeout_at},
+};
 
+use self::{pool::Pool, retry::Patience};
 use crate::transport::root_cause;
 
 const PAGE_SIZE: &str = "500";
-const MAX_PAGE_BYTES: usize = 64 << 20;
 /// For one query, with all its pages.
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// The verdict doesn't need metrics, so it doesn't wait long for them.
 const METRICS_TIMEOUT: Duration = Duration::from_secs(3);
+/// For a caller without a deadline, who would rather hear the cause soon.
+const RETRIES: usize = 4;
+/// Each call in progress holds a connection.
+const CONCURRENT_CALLS: usize = 128;
 
+/// Clones share their connections.
 #[derive(Clone)]
-pub(super) struct Api(pub(super) kube::Client);
+pub(super) struct Api {
+    pub(super) default_namespace: Arc<str>,
+    pool: Arc<Pool>,
+    calls: Arc<Semaphore>,
+}
 
 /// Why a query has no object: every [`Lookup`] but `Found`.
 enum Miss {
@@ -41,7 +55,33 @@ struct PageMetadata {
 }
 
 impl Api {
-    /// Fills the query's slot, by `deadline` at the latest.
+    /// A call that stalls can only move to another of `client`'s connections.
+    pub(super) fn new(client: kube::Client) -> Self {
+        Self::over(Pool::new(client, None))
+    }
+
+    /// When a call stalls, or `client`'s certificate expires, `connect` makes the next. It may block.
+    pub(super) fn reconnecting(
+        client: kube::Client,
+        connect: impl Fn() -> Option<kube::Client> + Send + Sync + 'static,
+    ) -> Self {
+        Self::over(Pool::new(client, Some(Arc::new(connect))))
+    }
+
+    fn over(pool: Pool) -> Self {
+        let default_namespace = pool.current().client.default_namespace().into();
+        Self {
+            default_namespace,
+            pool: pool.into(),
+            calls: Semaphore::new(CONCURRENT_CALLS).into(),
+        }
+    }
+
+    pub(super) fn client(&self) -> kube::Client {
+        self.pool.current().client.clone()
+    }
+
+    /// Fills the query's slot. With a `deadline`, it keeps trying until then.
     pub(super) async fn answer(
         &self,
         query: &Query,
@@ -50,11 +90,11 @@ impl Api {
     ) {
         let own =
             Instant::now() + if query.slot == Slot::Metrics { METRICS_TIMEOUT } else { TIMEOUT };
-        let call = Call {
-            client: &self.0,
-            query,
-            deadline: deadline.map_or(own, |deadline| deadline.min(own)),
+        let patience = match deadline {
+            Some(deadline) => Patience { deadline, retries: usize::MAX },
+            None => Patience { deadline: own, retries: RETRIES },
         };
+        let call = Call { api: self, query, patience };
         match query.slot {
             Slot::Fleet => objects.fleet = Some(lookup(call.get(&query.path).await)),
             Slot::Workload => objects.workload = Some(lookup(call.get(&query.path).await)),
@@ -78,9 +118,9 @@ fn lookup<T>(result: Result<T, Miss>) -> Lookup<T> {
 }
 
 struct Call<'a> {
-    client: &'a kube::Client,
+    api: &'a Api,
     query: &'a Query,
-    deadline: Instant,
+    patience: Patience,
 }
 
 impl Call<'_> {
@@ -109,9 +149,10 @@ impl Call<'_> {
     }
 
     async fn get<T: DeserializeOwned>(&self, url: &str) -> Result<T, Miss> {
-        let (status, body) = timeout_at(self.deadline, self.fetch(url))
-            .await
-            .map_err(|_| self.failed("the API server didn't answer in time"))??;
+        let turn = timeout_at(self.patience.deadline, self.api.calls.acquire()).await;
+        let _turn = turn.map_err(|_| self.failed(retry::TOO_SLOW))?;
+        let answer = retry::get(&self.api.pool, url, self.patience).await;
+        let (status, body) = answer.map_err(|cause| self.failed(&cause))?;
         if status == StatusCode::OK {
             return serde_json::from_slice(&body)
                 .map_err(|error| self.failed(&format!("unreadable answer: {error}")));
@@ -125,20 +166,6 @@ impl Call<'_> {
             StatusCode::NOT_FOUND => Miss::NotServed,
             status => self.failed(&refusal(status.as_u16(), &details.message)),
         })
-    }
-
-    async fn fetch(&self, url: &str) -> Result<(StatusCode, bytes::Bytes), Miss> {
-        let request = Request::get(url)
-            .header(header::ACCEPT, "application/json")
-            .body(kube::client::Body::empty());
-        let request = request.map_err(|error| self.failed(&error.to_string()))?;
-        let response =
-            self.client.send(request).await.map_err(|error| self.failed(&cause(&error)))?;
-        let status = response.status();
-        let body = Limited::new(response.into_body(), MAX_PAGE_BYTES).collect().await;
-        let body =
-            body.map_err(|error| self.failed(&format!("broken answer: {}", root_cause(&*error))))?;
-        Ok((status, body.to_bytes()))
     }
 
     fn failed(&self, cause: &str) -> Miss {
