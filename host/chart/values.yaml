@@ -8,7 +8,7 @@ namespaceLabels:
   celld-state/guard: "true"
 
 # How many cells a survivor may be restoring and still count as settled.
-maxRestoring: 0
+maxRestoring: 8
 # The largest /state response that is read.
 maxBytes: 1048576
 # direct, or port-forward, which grants a right that reaches every port of every Pod.
@@ -19,11 +19,23 @@ networkPolicy:
   # That port also takes POST /shutdown without credentials.
   namespaces: []
 
+# By default the chart makes a certificate and keeps it across upgrades. That takes a look at the
+# cluster, so under Argo CD use tls or certManager, and set secretPath.
+tls:
+  # A kubernetes.io/tls Secret in the release's namespace, for the name SERVICE.NAMESPACE.svc.
+  existingSecret: ""
+  # The authority that issued it, as PEM.
+  caBundle: ""
 certManager:
-  # Off, the chart makes a certificate and keeps it across upgrades. Argo CD needs this on.
   enabled: false
   # An issuer that fills in the Secret's ca.crt. Empty, the chart adds a self-signed one.
   issuerRef: {}
+
+# Only a caller that knows this gets a decision: `openssl rand -hex 16`. Empty, it is derived from
+# the chart's own certificate, if there is one.
+secretPath: ""
+# Demand a client certificate from this PEM authority. The API server must be set up to show one.
+clientCA: ""
 
 monitoring:
   # A PodMonitor and the alerts of files/alerts.yaml, where the Prometheus Operator's CRDs exist.
@@ -39,6 +51,8 @@ image:
 imagePullSecrets: []
 
 replicas: 2
+# The Pods' port for reviews. GKE's private clusters admit the API server only to 443 and 10250.
+port: 10250
 # Takes IPv4 too. Use 0.0.0.0 on a kernel that has no IPv6.
 bindAddress: "[::]"
 resources:

@@ -1,10 +1,20 @@
 //! What the chart renders, and whether the API server takes it.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use celld_state_tests::{
     cluster::{Chart, ControlPlane, Layout, Namespace},
+    pki::Authority,
     run::Ran,
 };
 use serde_json::{Value, json};
+
+use crate::scene::{
+    Answer::{Allow, Deny, Warn},
+    Request::{Apply, Patch, Scale},
+    Scene, override_for,
+};
+
+const SECRET: &str = "0123456789abcdef0123456789abcdef";
 
 async fn render(line: &str) -> Chart {
     Chart::render(&*ControlPlane::shared().await, &format!("celld-state -n home {line}")).await
@@ -27,7 +37,11 @@ async fn the_defaults_are_safe() {
         assert!(verbs.iter().all(|verb| verb == "get" || verb == "list"), "{rule}");
         assert!(!rule["resources"].to_string().contains(['/', '*']), "{rule}");
     }
-    for webhook in chart.one("ValidatingWebhookConfiguration")["webhooks"].as_array().unwrap() {
+    let configuration = chart.one("ValidatingWebhookConfiguration");
+    assert_eq!(configuration["metadata"]["annotations"]["admissions.enforcer/disabled"], "true");
+    let (test, guards) = configuration["webhooks"].as_array().unwrap().split_last().unwrap();
+    assert_eq!(test["objectSelector"], json!({"matchLabels": {"celld-state/test": "celld-state"}}));
+    for webhook in guards {
         assert_eq!(webhook["failurePolicy"], "Ignore");
         assert_eq!(webhook["sideEffects"], "NoneOnDryRun");
         let never = json!({
@@ -37,6 +51,68 @@ async fn the_defaults_are_safe() {
         assert_eq!(webhook["namespaceSelector"], selector);
     }
     assert_eq!(pod["containers"][0]["image"], concat!("celld-state:", env!("CARGO_PKG_VERSION")));
+    assert_ne!(chart.file("/callers/path"), render("").await.file("/callers/path"));
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn the_service_leads_to_port_10250_or_the_one_given() {
+    for (values, port) in [("", 10250), ("--set port=9443", 9443)] {
+        let chart = render(values).await;
+        let container = &chart.pod()["containers"][0];
+        let name = &chart.one("Service")["spec"]["ports"][0]["targetPort"];
+        assert_eq!(container["ports"][0], json!({"name": name, "containerPort": port}));
+        assert_eq!(container["args"][1], format!("--listen=[::]:{port}"));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn two_renders_are_identical_with_a_secret_of_ones_own_or_with_cert_manager() {
+    let (plane, authority) = (ControlPlane::shared().await, Authority::default().pem());
+    let file = plane.file(&authority);
+    let own = format!("--set tls.existingSecret=ours --set-file tls.caBundle={}", file.display());
+    for certificate in [&own, "--set certManager.enabled=true"] {
+        let line = format!("{certificate} --set secretPath={SECRET}");
+        let chart = render(&line).await;
+        assert_eq!(chart.objects, render(&line).await.objects);
+        let client = &chart.one("ValidatingWebhookConfiguration")["webhooks"][0]["clientConfig"];
+        assert_eq!(client["service"]["path"], format!("/validate/{SECRET}"));
+        assert_eq!(chart.file("/callers/path"), SECRET);
+    }
+
+    let chart = render(&format!("{own} --set-file clientCA={}", file.display())).await;
+    let client = &chart.one("ValidatingWebhookConfiguration")["webhooks"][0]["clientConfig"];
+    assert_eq!(client["caBundle"], BASE64_STANDARD.encode(&authority));
+    assert_eq!(chart.pod()["volumes"][0]["secret"]["secretName"], "ours");
+    let setting = &chart.settings(&plane)[0];
+    let mounted = std::fs::read_to_string(setting.strip_prefix("--client-ca=").unwrap());
+    assert_eq!(mounted.unwrap(), authority);
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn requests_that_cannot_matter_never_leave_the_api_server() {
+    let scene = Scene::new(&[]).await;
+    for layout in [Layout::Persistent, Layout::StatefulSet, Layout::Deployment] {
+        let fleet = scene.rolling_fleet(layout, 3).await;
+        if !layout.has_operator() {
+            // A Scale of zero has no `spec.replicas`.
+            scene.expect(&fleet, Scale(0), 6, Deny).await;
+            scene.expect(&fleet, Apply(0), 6, Deny).await;
+        }
+
+        let logged = scene.guard.webhook.log().len();
+        scene.expect(&fleet, Patch(override_for(60)), 1, Allow).await;
+        if !layout.has_operator() {
+            scene.expect(&fleet, Scale(4), 1, Allow).await;
+            scene.expect(&fleet, Apply(5), 1, Allow).await;
+            scene.expect(&fleet, Scale(0), 2, Warn).await;
+            scene.expect(&fleet, Scale(1), 1, Allow).await;
+        }
+        let reviews = scene.guard.webhook.log().len() - logged;
+        assert_eq!(reviews, usize::from(!layout.has_operator()), "{layout:?}");
+    }
 }
 
 #[tokio::test]
@@ -49,6 +125,12 @@ async fn wrong_values_are_refused_by_name() {
         ("networkPolicy.namespaces=chat", "namespaces"),
         // An empty selector would guard every namespace.
         ("namespaceLabels=null", "namespaceLabels"),
+        ("port=9090", "port"),
+        ("secretPath=short", "secretPath"),
+        ("clientCA=ca.crt", "clientCA"),
+        ("tls.existingSecret=ours", "needs secretPath"),
+        (&format!("tls.existingSecret=ours,secretPath={SECRET}"), "needs tls.caBundle"),
+        ("tls.existingSecret=ours,certManager.enabled=true", "not both"),
     ] {
         let mut helm = plane.command("helm", &plane.admin, &format!("template --set {value}"));
         helm.arg(Chart::PATH);

@@ -135,11 +135,11 @@ async fn a_hanging_api_server_gets_an_answer_within_the_timeout() {
 #[ignore = "needs a control plane: run tests/run"]
 async fn the_charts_settings_reach_the_poll() {
     let defaults = Scene::new(&[]).await;
-    let generous = Scene::new(&["maxRestoring=2,maxBytes=2097152,via=port-forward"]).await;
+    let generous = Scene::new(&["maxRestoring=9,maxBytes=2097152,via=port-forward"]).await;
     for (scene, row, answer, forwards) in [(&defaults, 7, Deny, false), (&generous, 9, Allow, true)]
     {
         let restoring = scene.fleet(Layout::Persistent, 3).await;
-        restoring[0].node.update(|node| node.load.restoring = 2);
+        restoring[0].node.update(|node| node.load.restoring = 9);
         scene.expect(&restoring, Scale(2), row, answer).await;
 
         let large = scene.fleet(Layout::Persistent, 3).await;

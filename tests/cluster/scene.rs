@@ -69,6 +69,7 @@ impl Scene {
         row: u8,
         answer: Answer,
     ) -> String {
+        let logged = self.guard.webhook.log().len();
         let (allowed, said) = self.request(fleet, request).await;
         let seen = match (allowed, said.contains("Warning: ")) {
             (true, false) => Answer::Allow,
@@ -76,7 +77,9 @@ impl Scene {
             (false, _) => Answer::Deny,
         };
         let answer = if answer == Answer::Deny { self.denial } else { answer };
-        let decision = self.guard.webhook.log().pop().unwrap();
+        // The chart's `matchConditions` answer some of the first row's requests in the API server.
+        let decision =
+            self.guard.webhook.log().split_off(logged).pop().unwrap_or(json!({"rule": 1}));
         assert_eq!(
             (seen, &decision["rule"]),
             (answer, &json!(row)),

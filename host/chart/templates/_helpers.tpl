@@ -29,33 +29,57 @@ labels:
 {{ include "celld-state.name" . }}.{{ .Release.Namespace }}.svc
 {{- end }}
 
-{{/* Two names, because Helm will not adopt the Secret that cert-manager leaves behind. */}}
+{{/* The certificate's Secret. Helm will not adopt the one that cert-manager leaves behind, so their names differ. */}}
 {{- define "celld-state.secret" -}}
-{{ include "celld-state.name" . }}-{{ ternary "issued" "tls" .Values.certManager.enabled }}
+{{ (.Values.tls).existingSecret | default (printf "%s-%s" (include "celld-state.name" .) (ternary "issued" "tls" .Values.certManager.enabled)) }}
 {{- end }}
 
-{{/* What the two webhooks have in common. Takes `root` and `caBundle`. */}}
-{{- define "celld-state.webhook" -}}
+{{/* Not empty when the chart makes the certificate. */}}
+{{- define "celld-state.makesCertificate" -}}
+{{ if not (or .Values.certManager.enabled (.Values.tls).existingSecret) }}true{{ end }}
+{{- end }}
+
+{{/* Not empty when reviews go to a secret path. */}}
+{{- define "celld-state.hasSecretPath" -}}
+{{ if or .Values.secretPath (include "celld-state.makesCertificate" .) }}true{{ end }}
+{{- end }}
+
+{{/* How the API server calls each of the webhooks. Takes `root`, `caBundle` and `secretPath`. */}}
+{{- define "celld-state.call" -}}
 admissionReviewVersions: [v1]
 # An allowed removal reserves its fleet.
 sideEffects: NoneOnDryRun
-failurePolicy: {{ .root.Values.failurePolicy }}
 timeoutSeconds: {{ .root.Values.timeoutSeconds }}
 clientConfig:
   service:
     name: {{ include "celld-state.name" .root }}
     namespace: {{ .root.Release.Namespace | quote }}
-    path: /validate
+    path: /validate{{ with .secretPath }}/{{ . }}{{ end }}
   {{- with .caBundle }}
   caBundle: {{ . }}
   {{- end }}
+{{- end }}
+
+{{/* Where the webhooks that guard fleets apply, and what a failed call means there. */}}
+{{- define "celld-state.scope" -}}
+failurePolicy: {{ .Values.failurePolicy }}
 namespaceSelector:
   matchLabels:
-    {{- range $key, $value := .root.Values.namespaceLabels }}
+    {{- range $key, $value := .Values.namespaceLabels }}
     {{ $key | quote }}: {{ $value | quote }}
     {{- end }}
   matchExpressions:
     - key: kubernetes.io/metadata.name
       operator: NotIn
-      values: [kube-system, {{ .root.Release.Namespace | quote }}]
+      values: [kube-system, {{ .Release.Namespace | quote }}]
+{{- end }}
+
+{{/* Selects the ConfigMap that `helm test` creates, and nothing else. */}}
+{{- define "celld-state.testSelectors" -}}
+namespaceSelector:
+  matchLabels:
+    kubernetes.io/metadata.name: {{ .Release.Namespace | quote }}
+objectSelector:
+  matchLabels:
+    celld-state/test: {{ .Release.Name | quote }}
 {{- end }}

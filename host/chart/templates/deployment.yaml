@@ -1,3 +1,5 @@
+{{- $port := .Values.port | default 10250 | int }}
+{{- $secretPath := include "celld-state.hasSecretPath" . }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -30,16 +32,22 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - webhook
-            - --listen={{ .Values.bindAddress }}:8443
+            - --listen={{ .Values.bindAddress }}:{{ $port }}
             - --metrics-listen={{ .Values.bindAddress }}:9090
             - --tls-cert=/tls/tls.crt
             - --tls-key=/tls/tls.key
+            {{- if $secretPath }}
+            - --secret-path-file=/callers/path
+            {{- end }}
+            {{- if .Values.clientCA }}
+            - --client-ca=/callers/ca.crt
+            {{- end }}
             - --mode={{ .Values.mode }}
             - --via={{ .Values.via }}
             - --max-restoring={{ int64 .Values.maxRestoring }}
             - --max-bytes={{ int64 .Values.maxBytes }}
           ports:
-            - {name: https, containerPort: 8443}
+            - {name: https, containerPort: {{ $port }}}
             - {name: metrics, containerPort: 9090}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
@@ -59,10 +67,18 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tls, mountPath: /tls, readOnly: true}
+            {{- if or $secretPath .Values.clientCA }}
+            - {name: callers, mountPath: /callers, readOnly: true}
+            {{- end }}
       volumes:
         - name: tls
           secret:
             secretName: {{ include "celld-state.secret" . }}
+        {{- if or $secretPath .Values.clientCA }}
+        - name: callers
+          secret:
+            secretName: {{ include "celld-state.name" . }}-callers
+        {{- end }}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname

@@ -3,57 +3,13 @@
 use std::{net::SocketAddr, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{ControlPlane, FaultyApi, Namespace, User};
-use crate::{
-    run::{Ran, until},
-    webhook::Webhook,
-};
+use super::{Chart, FaultyApi, Namespace, User};
+use crate::{run::until, webhook::Webhook};
 
 const CONFIGURATIONS: &str =
     "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
-
-/// What the chart renders.
-pub struct Chart {
-    /// The objects.
-    pub objects: Vec<Value>,
-}
-
-impl Chart {
-    /// The chart's folder.
-    pub const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../host/chart");
-
-    /// Runs `helm template` with the words of `line` as further arguments.
-    pub async fn render(plane: &ControlPlane, line: &str) -> Self {
-        let mut helm = plane.command("helm", &plane.admin, &format!("template {line}"));
-        helm.arg(Self::PATH);
-        let yaml = Ran::of(helm).await;
-        Self { objects: serde_saphyr::from_multiple(&yaml.exits(0).stdout).unwrap() }
-    }
-
-    /// Its objects of one kind.
-    pub fn all(&self, kind: &str) -> Vec<&Value> {
-        self.objects.iter().filter(|object| object["kind"] == kind).collect()
-    }
-
-    /// Its only object of one kind.
-    #[track_caller]
-    pub fn one(&self, kind: &str) -> &Value {
-        let [object] = self.all(kind)[..] else { panic!("not exactly one {kind}") };
-        object
-    }
-
-    /// The container's arguments, less the addresses and files that only a Pod has.
-    pub fn settings(&self) -> Vec<String> {
-        let container = &self.one("Deployment")["spec"]["template"]["spec"]["containers"][0];
-        let args = container["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap());
-        let local = ["webhook", "--listen=", "--metrics-listen=", "--tls-cert=", "--tls-key="];
-        args.filter(|arg| !local.iter().any(|start| arg.starts_with(start)))
-            .map(Into::into)
-            .collect()
-    }
-}
 
 /// One replica of the webhook, which the API server calls for one namespace.
 pub struct Guard {
@@ -103,7 +59,7 @@ impl Guard {
     }
 
     async fn start(namespace: &Namespace, chart: Chart, kubeconfig: &Path, account: User) -> Self {
-        let webhook = Webhook::start(kubeconfig, &chart.settings()).await;
+        let webhook = Webhook::start(kubeconfig, &chart.settings(&namespace.plane)).await;
         let guard = Self { webhook, account, chart, namespace: namespace.clone() };
         guard.route(guard.webhook.address, &[&guard.webhook]).await;
         guard
@@ -111,21 +67,26 @@ impl Guard {
 
     /// Starts another replica, under `kubeconfig`.
     pub async fn replica(&self, kubeconfig: &Path) -> Webhook {
-        Webhook::start(kubeconfig, &self.chart.settings()).await
+        Webhook::start(kubeconfig, &self.chart.settings(&self.namespace.plane)).await
     }
 
     /// Sends the namespace's reviews to `address`, behind which are these `replicas`.
     pub async fn route(&self, address: SocketAddr, replicas: &[&Webhook]) {
         let authorities: String = replicas.iter().map(|replica| replica.authority.pem()).collect();
-        self.configure(address, &authorities).await;
+        self.configure_at(address, None, &authorities).await;
         self.namespace.await_calls_to(replicas[0]).await;
     }
 
-    /// The same for any server that `authorities` (PEM) vouch for, without waiting for the effect.
+    /// The same for `/validate` on any server that `authorities` (PEM) vouch for, without waiting
+    /// for the effect.
     pub async fn configure(&self, address: SocketAddr, authorities: &str) {
+        self.configure_at(address, Some("/validate"), authorities).await;
+    }
+
+    async fn configure_at(&self, address: SocketAddr, path: Option<&str>, authorities: &str) {
         let mut configuration = self.chart.one("ValidatingWebhookConfiguration").clone();
         for rules in configuration["webhooks"].as_array_mut().unwrap() {
-            let path = rules["clientConfig"]["service"]["path"].as_str().unwrap();
+            let path = path.or(rules["clientConfig"]["service"]["path"].as_str()).unwrap();
             rules["clientConfig"] = json!({
                 "url": format!("https://{address}{path}"),
                 "caBundle": BASE64_STANDARD.encode(authorities),

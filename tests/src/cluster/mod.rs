@@ -15,6 +15,7 @@
 //! ```
 
 mod api;
+mod chart;
 mod control_plane;
 mod faulty_api;
 mod fleet;
@@ -25,10 +26,11 @@ mod member;
 mod namespace;
 
 pub use api::Api;
+pub use chart::Chart;
 pub use control_plane::ControlPlane;
 pub use faulty_api::{ApiFault, FaultyApi};
 pub use fleet::Fleet;
-pub use guard::{Chart, Guard};
+pub use guard::Guard;
 pub use layout::Layout;
 pub use member::Member;
 pub use namespace::{Namespace, User};
