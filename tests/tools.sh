@@ -49,6 +49,8 @@ need() {
       wasm) from_conda wasm rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 binaryen=121 ;;
       k8s) from_conda k8s kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 ;;
       helm) from_conda helm kubernetes-helm=4.2.0 ;;
+      minio) from_conda minio minio-server=2025.01.20.14.49.07 minio-client=2025.08.13.08.35.41 ;;
+      openssh) from_conda openssh openssh=10.5p1 ;;
       promtool) from_deb promtool prometheus ;;
       opa) from_conda opa opa=1.17.0 ;;
       cargo-deny) from_conda cargo-deny cargo-deny=0.19.0 ;;

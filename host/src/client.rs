@@ -1,7 +1,7 @@
 //! Reads nodes: one, or many at once.
 
 use std::{
-    fmt, mem,
+    fmt,
     num::NonZeroUsize,
     panic,
     sync::{
@@ -16,8 +16,11 @@ use celld_state::{Address, DEFAULT_MAX_BYTES, Failure, MAX_BYTES_CEILING, Readin
 use tokio::task::JoinSet;
 
 use crate::{
-    Engine, clock,
-    transport::{self, Bounds},
+    Engine,
+    budget::Budget,
+    clock,
+    link::Link,
+    transport::{Answer, Bounds, Call},
 };
 
 /// How nodes are read and their bodies decoded. Clones are cheap.
@@ -27,16 +30,44 @@ pub struct Client {
     bounds: Bounds,
     concurrency: usize,
     observer: Option<Arc<Observer>>,
+    tap: Option<Arc<Tap>>,
 }
 
 type Observer = dyn Fn(&Reading) + Send + Sync;
+type Tap = dyn Fn(&Target, &[u8]) + Send + Sync;
 
 /// The way to a member's port.
 #[derive(Clone, Debug)]
 pub(crate) enum Route {
     Direct,
     #[cfg(feature = "kubernetes")]
-    Tunnel(Arc<crate::kubernetes::Tunnels>),
+    PodAddress,
+    #[cfg(feature = "kubernetes")]
+    PortForward(Arc<crate::kubernetes::Tunnels>),
+}
+
+impl Route {
+    async fn get_state<'a>(&self, target: &Target, call: &Call<'a>) -> Result<Answer<'a>, Failure> {
+        match self {
+            Self::Direct => call.direct(target.address, "ssh").await,
+            #[cfg(feature = "kubernetes")]
+            Self::PodAddress => call.direct(target.address, "port-forward").await,
+            #[cfg(feature = "kubernetes")]
+            Self::PortForward(tunnels) => Box::pin(tunnels.get_state(target, call)).await,
+        }
+    }
+}
+
+/// What the calls of one poll share.
+struct Reads {
+    client: Client,
+    route: Route,
+    bodies: Bodies,
+    targets: Vec<Target>,
+    /// The first target that no call has taken.
+    next: AtomicUsize,
+    budget: Arc<Budget>,
+    link: Link,
 }
 
 /// Whether a poll keeps the bodies once they are decoded.
@@ -49,7 +80,7 @@ pub(crate) enum Bodies {
 impl Default for Client {
     fn default() -> Self {
         let bounds = Bounds { max_bytes: DEFAULT_MAX_BYTES, timeout: Duration::from_secs(2) };
-        Self { engine: Engine::native(), bounds, concurrency: 128, observer: None }
+        Self { engine: Engine::native(), bounds, concurrency: 128, observer: None, tap: None }
     }
 }
 
@@ -70,7 +101,8 @@ impl Client {
         self
     }
 
-    /// Limits each call, from connecting to the end of the body.
+    /// Limits each call, from connecting to the end of the body. The time doesn't run while a
+    /// tunnel opens, while the call waits its turn, or while the link carries other members' bodies.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.bounds.timeout = timeout;
         self
@@ -84,6 +116,11 @@ impl Client {
     /// Shows `observer` each reading of a fleet's member, for metrics.
     pub fn with_observer(self, observer: impl Fn(&Reading) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Shows `tap` each body that a fleet's member sends whole with HTTP 200. Bodies hold cell ids.
+    pub fn with_tap(self, tap: impl Fn(&Target, &[u8]) + Send + Sync + 'static) -> Self {
+        Self { tap: Some(Arc::new(tap)), ..self }
     }
 
     /// The engine that decodes and judges.
@@ -103,9 +140,9 @@ impl Client {
 
     /// One node's state.
     pub async fn state(&self, address: Address) -> Result<State, Failure> {
-        let mut body = Vec::new();
-        transport::direct(address, self.bounds, &mut body).await?;
-        self.decode(&body).await
+        let (budget, link) = (Budget::shared(), Link::new());
+        let answer = Call::new(self.bounds, &budget, &link).direct(address, "ssh").await?;
+        self.decode(&answer.body).await
     }
 
     /// One result for each target, in their order.
@@ -115,24 +152,20 @@ impl Client {
         route: &Route,
         bodies: Bodies,
     ) -> Vec<(Reading, Option<Bytes>)> {
-        let (targets, next) = (Arc::<[Target]>::from(targets), Arc::new(AtomicUsize::new(0)));
+        let count = targets.len();
+        let reads = Arc::new(Reads {
+            client: self.clone(),
+            route: route.clone(),
+            bodies,
+            targets,
+            next: AtomicUsize::new(0),
+            budget: Budget::shared(),
+            link: Link::new(),
+        });
         // Tasks spread the decoding over the cores, and end when the set is dropped.
-        let mut workers = JoinSet::new();
-        for _ in 0..self.concurrency.min(targets.len()) {
-            let (client, route, targets, next) =
-                (self.clone(), route.clone(), targets.clone(), next.clone());
-            workers.spawn(async move {
-                // A new buffer for each body would cost more in page faults than the decoding does.
-                let (mut results, mut buffer) = (Vec::new(), Vec::new());
-                loop {
-                    let position = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(target) = targets.get(position) else { return results };
-                    results
-                        .push((position, client.read(target, &route, bodies, &mut buffer).await));
-                }
-            });
-        }
-        let mut results = Vec::with_capacity(targets.len());
+        let mut workers: JoinSet<_> =
+            (0..self.concurrency.min(count)).map(|_| Arc::clone(&reads).work()).collect();
+        let mut results = Vec::with_capacity(count);
         while let Some(finished) = workers.join_next().await {
             match finished {
                 Ok(finished) => results.extend(finished),
@@ -145,43 +178,46 @@ impl Client {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    async fn read(
-        &self,
-        target: &Target,
-        route: &Route,
-        bodies: Bodies,
-        buffer: &mut Vec<u8>,
-    ) -> (Reading, Option<Bytes>) {
-        let fetched = match route {
-            Route::Direct => transport::direct(target.address, self.bounds, buffer).await,
-            #[cfg(feature = "kubernetes")]
-            Route::Tunnel(tunnels) => {
-                Box::pin(tunnels.get_state(target, self.bounds, buffer)).await
-            }
-        };
-        let received_at = clock::now();
-        let (state, body) = match fetched {
-            Ok(()) => (
-                self.decode(buffer).await,
-                (bodies == Bodies::Keep).then(|| mem::take(buffer).into()),
-            ),
-            Err(failure) => (Err(failure), None),
-        };
-        let reading = Reading { member: target.uid.clone(), received_at, state };
-        if let Some(observer) = &self.observer {
-            observer(&reading);
-        }
-        (reading, body)
-    }
-
     async fn decode(&self, body: &[u8]) -> Result<State, Failure> {
         Ok(self.engine.decode(body, self.bounds.max_bytes).await??)
     }
 }
 
+impl Reads {
+    /// Reads one target after another until none is left, and gives each result its position.
+    async fn work(self: Arc<Self>) -> Vec<(usize, (Reading, Option<Bytes>))> {
+        let mut results = Vec::new();
+        loop {
+            let position = self.next.fetch_add(1, Ordering::Relaxed);
+            let Some(target) = self.targets.get(position) else { return results };
+            results.push((position, self.read(target).await));
+        }
+    }
+
+    async fn read(&self, target: &Target) -> (Reading, Option<Bytes>) {
+        let Self { client, route, budget, link, .. } = self;
+        let call = Call::new(client.bounds, budget, link);
+        let (received_at, state, body) = match route.get_state(target, &call).await {
+            Ok(Answer { body, received_at }) => {
+                if let Some(tap) = &client.tap {
+                    tap(target, &body);
+                }
+                let kept = (self.bodies == Bodies::Keep).then(|| Bytes::copy_from_slice(&body));
+                (received_at, client.decode(&body).await, kept)
+            }
+            Err(failure) => (clock::now(), Err(failure), None),
+        };
+        let reading = Reading { member: target.uid.clone(), received_at, state };
+        if let Some(observer) = &client.observer {
+            observer(&reading);
+        }
+        (reading, body)
+    }
+}
+
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { engine, bounds, concurrency, observer: _ } = self;
+        let Self { engine, bounds, concurrency, .. } = self;
         f.debug_struct("Client")
             .field("engine", engine)
             .field("bounds", bounds)

@@ -19,12 +19,14 @@
 //! | `kubernetes` | `Cluster`, `Fleet::pods`, and `Guard`, which answers admission reviews |
 //! | `wasmtime` | `Engine::wasm`, which runs the core as a WebAssembly module |
 
+mod budget;
 mod client;
 mod clock;
 mod engine;
 mod fleet;
 #[cfg(feature = "kubernetes")]
 mod kubernetes;
+mod link;
 mod resolve;
 mod transport;
 

@@ -4,10 +4,11 @@
 //! closes the socket, and a connection that the node closed while idle can't be met. There is no
 //! proxy, redirect or decompression to turn off, because nothing here has any.
 
-use std::{error::Error, io, pin::pin, time::Duration};
+use std::{error::Error, fmt::Display, future::poll_fn, io, pin::pin, time::Duration};
 
 use bytes::Bytes;
-use celld_state::{Address, Failure, FailureKind, Refusal};
+use celld_state::{Address, Failure, FailureKind, Refusal, Timestamp};
+use futures_util::{FutureExt, future::FusedFuture};
 use http_body_util::{BodyExt, Empty};
 use hyper::{
     Request, StatusCode,
@@ -19,10 +20,19 @@ use hyper_util::rt::TokioIo;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
+    time::Instant,
 };
 
-/// Left to itself, hyper would allocate a larger buffer for each read of a new connection.
+use crate::{
+    budget::{Budget, Buffer, lacks_descriptors},
+    clock,
+    link::{Link, Timer},
+};
+
+/// hyper's buffer starts at 8 KiB, which is all that a waiting call holds, and grows to this.
 const READ_BUFFER: usize = 64 << 10;
+/// How long past the time limit a call waits for another to give up a descriptor.
+const DESCRIPTOR_PATIENCE: Duration = Duration::from_secs(3);
 
 /// What one call may cost.
 #[derive(Clone, Copy, Debug)]
@@ -31,97 +41,166 @@ pub(crate) struct Bounds {
     pub(crate) timeout: Duration,
 }
 
-impl Bounds {
-    /// Gives `call` the time limit. Running out of it is a failure of `kind`.
+/// One call to one node.
+pub(crate) struct Call<'a> {
+    pub(crate) bounds: Bounds,
+    budget: &'a Budget,
+    timer: Timer<'a>,
+}
+
+/// A whole body that came with HTTP 200.
+pub(crate) struct Answer<'a> {
+    pub(crate) body: Buffer<'a>,
+    /// When its head came. The body may have waited, and is no fresher for that.
+    pub(crate) received_at: Timestamp,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn new(bounds: Bounds, budget: &'a Budget, link: &'a Link) -> Self {
+        Self { bounds, budget, timer: Timer::start(link, bounds.timeout) }
+    }
+
+    /// Gives `call` a descriptor and the time limit. Running out of time is a failure of `kind`.
     pub(crate) async fn within(
-        self,
+        &self,
         kind: FailureKind,
-        call: impl Future<Output = Result<(), Failure>>,
-    ) -> Result<(), Failure> {
-        let message =
-            || format!("timed out: no whole answer within {:.1} s", self.timeout.as_secs_f32());
-        let result = tokio::time::timeout(self.timeout, call).await;
-        result.unwrap_or_else(|_| Err(Failure { kind, message: message() }))
-    }
-}
-
-pub(crate) async fn direct(
-    address: Address,
-    bounds: Bounds,
-    body: &mut Vec<u8>,
-) -> Result<(), Failure> {
-    let call = async {
-        let stream = TcpStream::connect(address.socket()).await.map_err(unconnected)?;
-        get_state(stream, address, bounds.max_bytes, body).await
-    };
-    bounds.within(FailureKind::Timeout, call).await
-}
-
-/// Replaces the contents of `body` with the node's answer.
-pub(crate) async fn get_state(
-    stream: impl AsyncRead + AsyncWrite + Unpin,
-    address: Address,
-    max_bytes: usize,
-    body: &mut Vec<u8>,
-) -> Result<(), Failure> {
-    let (mut sender, connection) = http1::Builder::new()
-        .read_buf_exact_size(Some(READ_BUFFER))
-        .handshake(TokioIo::new(stream))
-        .await
-        .map_err(broken)?;
-    let request = Request::get("/state")
-        .header(header::HOST, address.to_string())
-        .header(header::USER_AGENT, concat!("celld-state/", env!("CARGO_PKG_VERSION")))
-        .header(header::CONNECTION, "close")
-        .body(Empty::<Bytes>::new())
-        .expect("an address is a valid header value");
-    let mut exchange = pin!(async {
-        let response = sender.send_request(request).await.map_err(broken)?;
-        match response.status() {
-            StatusCode::OK => collect(response.into_body(), max_bytes, body).await,
-            status => Err(Failure::status(status.as_u16())),
+        call: impl Future<Output = Result<Answer<'a>, Failure>>,
+    ) -> Result<Answer<'a>, Failure> {
+        let _descriptor = self.untimed(self.budget.descriptor()).await;
+        tokio::select! {
+            biased;
+            result = call => result,
+            () = self.timer.expired() => {
+                let limit = self.bounds.timeout.as_secs_f32();
+                let message = format!("timed out: no whole answer within {limit:.1} s");
+                Err(Failure { kind, message })
+            }
         }
-    });
-    tokio::select! {
-        result = &mut exchange => result,
-        // What the connection read, or why it failed, is waiting for the exchange.
-        _ = connection => exchange.await,
     }
-}
 
-async fn collect(mut body: Incoming, max_bytes: usize, bytes: &mut Vec<u8>) -> Result<(), Failure> {
-    let too_large = || Refusal::too_large(max_bytes).into();
-    let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-    if announced > max_bytes {
-        return Err(too_large());
+    /// Waits for something that is none of the node's doing.
+    pub(crate) async fn untimed<T>(&self, wait: impl Future<Output = T>) -> T {
+        self.timer.pause_for(wait).await
     }
-    bytes.clear();
-    bytes.reserve_exact(announced);
-    while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|error| {
-            connection_failure(format!(
-                "the body was cut off after {} bytes: {}",
-                bytes.len(),
-                root_cause(&error)
-            ))
-        })?;
-        let data = frame.into_data().unwrap_or_default();
-        if bytes.len() + data.len() > max_bytes {
-            return Err(too_large());
+
+    /// Opens a connection, and tries again for as long as it is only short of a descriptor.
+    pub(crate) async fn open<T, E: Error + 'static, F: Future<Output = Result<T, E>>>(
+        &self,
+        open: impl Fn() -> F,
+    ) -> Result<T, E> {
+        let since = Instant::now();
+        let patience = self.bounds.timeout.saturating_add(DESCRIPTOR_PATIENCE);
+        loop {
+            match open().await {
+                Err(error) if lacks_descriptors(&error) => {
+                    if !self.untimed(self.budget.may_retry(since, patience)).await {
+                        return Err(error);
+                    }
+                }
+                result => {
+                    self.budget.opened();
+                    return result;
+                }
+            }
         }
-        bytes.extend_from_slice(&data);
     }
-    Ok(())
+
+    /// Calls the node at its own address. `other_via` is the way to try if it refuses.
+    pub(crate) async fn direct(
+        &self,
+        address: Address,
+        other_via: &str,
+    ) -> Result<Answer<'a>, Failure> {
+        let call = async {
+            let stream = self.open(|| TcpStream::connect(address.socket())).await;
+            self.get_state(stream.map_err(|error| unconnected(&error, other_via))?, address).await
+        };
+        self.within(FailureKind::Timeout, call).await
+    }
+
+    /// Sends the request down `stream`, which leads to `host`.
+    pub(crate) async fn get_state(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin,
+        host: impl Display,
+    ) -> Result<Answer<'a>, Failure> {
+        let request = Request::get("/state")
+            .header(header::HOST, host.to_string())
+            .header(header::USER_AGENT, concat!("celld-state/", env!("CARGO_PKG_VERSION")))
+            .header(header::CONNECTION, "close")
+            .body(Empty::<Bytes>::new())
+            .expect("an address is a valid header value");
+        let (mut sender, connection) = http1::Builder::new()
+            .max_buf_size(READ_BUFFER)
+            .handshake(TokioIo::new(stream))
+            .await
+            .map_err(broken)?;
+        let mut connection = connection.fuse();
+        let response =
+            drive(&mut connection, sender.send_request(request)).await.map_err(broken)?;
+        let received_at = clock::now();
+        if response.status() != StatusCode::OK {
+            return Err(Failure::status(response.status().as_u16()));
+        }
+        Ok(Answer { body: self.collect(&mut connection, response.into_body()).await?, received_at })
+    }
+
+    async fn collect(
+        &self,
+        connection: &mut (impl FusedFuture + Unpin),
+        mut body: Incoming,
+    ) -> Result<Buffer<'a>, Failure> {
+        let max_bytes = self.bounds.max_bytes;
+        let too_large = || Refusal::too_large(max_bytes).into();
+        let length = match body.size_hint().exact().map(usize::try_from) {
+            Some(Ok(announced)) if announced <= max_bytes => announced,
+            Some(_) => return Err(too_large()),
+            None => max_bytes,
+        };
+        let mut buffer = self.untimed(self.budget.buffer(length)).await;
+        let transfer = self.timer.transfer();
+        while let Some(frame) = drive(connection, body.frame()).await {
+            let frame = frame.map_err(|error| {
+                let (length, cause) = (buffer.len(), root_cause(&error));
+                connection_failure(format!("the body was cut off after {length} bytes: {cause}"))
+            })?;
+            let data = frame.into_data().unwrap_or_default();
+            if buffer.len() + data.len() > length {
+                return Err(too_large());
+            }
+            buffer.push(&data);
+            transfer.received(data.len());
+        }
+        Ok(buffer)
+    }
 }
 
-fn unconnected(error: io::Error) -> Failure {
+/// Runs the connection just ahead of `step`, which gets what it read or why it failed. A body that
+/// has arrived is thus read in one go, and few buffers are in use at once.
+async fn drive<T>(connection: &mut (impl FusedFuture + Unpin), step: impl Future<Output = T>) -> T {
+    let mut step = pin!(step);
+    poll_fn(|context| {
+        if !connection.is_terminated() {
+            _ = connection.poll_unpin(context);
+        }
+        step.as_mut().poll(context)
+    })
+    .await
+}
+
+fn unconnected(error: &io::Error, other_via: &str) -> Failure {
     connection_failure(match error.kind() {
-        // Without that flag, celld listens on a random loopback port.
-        io::ErrorKind::ConnectionRefused => {
-            "connection refused: is celld running, with --internal-listen on this port?".into()
-        }
+        io::ErrorKind::ConnectionRefused => format!("connection refused: {}", refused(other_via)),
         _ => format!("can't connect: {error}"),
     })
+}
+
+/// What to make of a refused connection. Without that flag, celld takes a random loopback port.
+pub(crate) fn refused(other_via: &str) -> String {
+    format!(
+        "is celld running, with --internal-listen on this port? Its listener may be bound to \
+         another address: try --via {other_via}"
+    )
 }
 
 fn broken(error: hyper::Error) -> Failure {

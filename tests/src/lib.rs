@@ -6,6 +6,7 @@ pub mod pki;
 pub mod relay;
 pub mod review;
 pub mod run;
+pub mod slow_link;
 pub mod soak;
 pub mod webhook;
 

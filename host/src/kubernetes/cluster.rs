@@ -93,8 +93,8 @@ impl Cluster {
 
     pub(crate) fn route(&self, namespace: &str) -> Route {
         match self.via {
-            Via::Direct => Route::Direct,
-            Via::PortForward => Route::Tunnel(Arc::new(Tunnels::new(&self.api, namespace))),
+            Via::Direct => Route::PodAddress,
+            Via::PortForward => Route::PortForward(Arc::new(Tunnels::new(&self.api, namespace))),
         }
     }
 

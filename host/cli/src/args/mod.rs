@@ -5,6 +5,8 @@ mod expect;
 mod fleet;
 mod guard;
 
+use std::time::Duration;
+
 use anyhow::Context;
 use celld_state::{DEFAULT_MAX_BYTES, MAX_BYTES_CEILING};
 use celld_state_host::{Client, Engine};
@@ -31,6 +33,9 @@ pub(crate) struct Common {
         value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_BYTES_CEILING as u64)
     )]
     pub(crate) max_bytes: usize,
+    /// The time that one node has for its response, not counting the opening of a tunnel
+    #[arg(long, global = true, value_name = "TIME", default_value = "2s", value_parser = read_timeout)]
+    read_timeout: Duration,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,6 +62,15 @@ impl Common {
             EngineKind::Wasm => (Engine::wasm().await)
                 .context("can't start the sandbox: raise `ulimit -v`, or use `--engine native`")?,
         };
-        Ok(Client::new().with_engine(engine).with_max_bytes(self.max_bytes))
+        let client = Client::new().with_engine(engine);
+        Ok(client.with_max_bytes(self.max_bytes).with_timeout(self.read_timeout))
     }
+}
+
+fn read_timeout(text: &str) -> anyhow::Result<Duration> {
+    let timeout = humantime::parse_duration(text)?;
+    // An answer counts for 90 s, and the first of a poll must outlast the wait for the last.
+    let range = Duration::from_millis(1)..=Duration::from_secs(60);
+    anyhow::ensure!(range.contains(&timeout), "give a time from 1ms to 60s");
+    Ok(timeout)
 }
