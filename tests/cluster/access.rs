@@ -1,6 +1,6 @@
 //! Credentials, rights and routes.
 
-use std::process::Command;
+use std::{process::Command, time::Duration};
 
 use celld_state_sim::Fault;
 use celld_state_tests::{
@@ -111,4 +111,32 @@ async fn only_when_every_direct_read_times_out_is_the_network_policy_blamed() {
     assert!(!blamed("direct").await);
     fleet[1].node.set_fault(Fault::Hang);
     assert_eq!(tokio::join!(blamed("direct"), blamed("port-forward")), (true, false));
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn a_listener_on_another_address_is_reached_by_the_via_that_the_refusal_names() {
+    let namespace = Namespace::new().await;
+    let user = reader(&namespace).await;
+    let on_ip = namespace.fleet("on-ip", Layout::Persistent, 1).await;
+    on_ip[0].listen_only_on_pod_ip();
+    let on_localhost = namespace.fleet("on-localhost", Layout::Persistent, 1).await;
+    on_localhost[0].listen_only_on_localhost().await;
+    for (fleet, refused, other) in
+        [("on-ip", "port-forward", "direct"), ("on-localhost", "direct", "port-forward")]
+    {
+        let status = async |via| user.run(&format!("status --fleet {fleet} --via {via}")).await;
+        status(refused).await.exits(3).says(&format!("another address: try --via {other}"));
+        status(other).await.exits(0);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn opening_a_port_forward_is_not_part_of_the_calls_time() {
+    let namespace = Namespace::new().await;
+    let user = reader(&namespace).await;
+    let _fleet = namespace.fleet("chat", Layout::Persistent, 2).await;
+    namespace.delay_port_forwards(Duration::from_secs(3));
+    assert_reason(&user.run("status --fleet chat -o json").await, "Converged");
 }

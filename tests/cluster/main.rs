@@ -6,6 +6,7 @@ mod scene;
 // The commands.
 mod access;
 mod capacity;
+mod kubeconfigs;
 mod large_fleet;
 mod outages;
 mod races;

@@ -1,8 +1,10 @@
 //! What the tests that cross crates share.
 
 pub mod cluster;
+pub mod hosts;
 pub mod net;
 pub mod pki;
+pub mod proxy;
 pub mod relay;
 pub mod review;
 pub mod run;

@@ -38,6 +38,11 @@ impl Authority {
         self.0.pem()
     }
 
+    /// Its private key, as PEM.
+    pub fn key(&self) -> String {
+        self.0.key().serialize_pem()
+    }
+
     /// A new server certificate for a name or an IP address.
     pub fn issue(&self, host: impl ToString) -> Pair {
         let key = KeyPair::generate().unwrap();

@@ -1,14 +1,14 @@
 //! A connection to a cluster, found as kubectl finds one.
 
-use std::{env, fmt, path::Path, sync::Arc};
+use std::{fmt, path::Path, sync::Arc};
 
 use celld_state::{
     Evidence, Inventory,
     kubernetes::{FleetRef, Objects},
 };
-use kube::config::{Config, KubeConfigOptions, Kubeconfig};
+use kube::Config;
 
-use super::{Tunnels, api::Api};
+use super::{Tunnels, api::Api, connector, kubeconfig};
 use crate::{client::Route, clock};
 
 /// An API server, and the way from here to its Pods. Clones are cheap.
@@ -33,14 +33,6 @@ pub enum Via {
 #[error("{0}")]
 pub struct ClusterError(String);
 
-impl ClusterError {
-    fn kubeconfig(error: impl fmt::Display) -> Self {
-        // The lines after the first quote the file, which holds credentials.
-        let error = error.to_string();
-        Self(format!("can't use the kubeconfig: {}", error.lines().next().unwrap_or_default()))
-    }
-}
-
 impl Cluster {
     /// Uses `kubeconfig`, else `KUBECONFIG`, else `~/.kube/config`, else a Pod's own credentials.
     ///
@@ -50,30 +42,23 @@ impl Cluster {
         kubeconfig: Option<&Path>,
         context: Option<&str>,
     ) -> Result<Self, ClusterError> {
-        let named = env::var_os("KUBECONFIG").is_some_and(|paths| !paths.is_empty());
-        let in_home = env::home_dir().is_some_and(|home| home.join(".kube/config").exists());
         // A kubeconfig that is there but broken must not give way to some other cluster.
-        let (mut config, via) = if kubeconfig.is_some() || context.is_some() || named || in_home {
-            let file = kubeconfig.map_or_else(Kubeconfig::read, Kubeconfig::read_from);
-            let options =
-                KubeConfigOptions { context: context.map(Into::into), ..Default::default() };
-            let config =
-                Config::from_custom_kubeconfig(file.map_err(ClusterError::kubeconfig)?, &options);
-            (config.await.map_err(ClusterError::kubeconfig)?, Via::PortForward)
-        } else {
-            let config = Config::incluster().map_err(|error| {
-                ClusterError(format!(
-                    "there is no kubeconfig, and no in-cluster credentials: {error}"
-                ))
-            });
-            (config?, Via::Direct)
+        let (config, via) = match (kubeconfig::files(kubeconfig), context) {
+            (Some(files), _) => {
+                let config = kubeconfig::load(&files, context);
+                (config.map_err(failed("can't use the kubeconfig"))?, Via::PortForward)
+            }
+            (None, Some(context)) => {
+                return Err(failed("there is no kubeconfig to hold the context")(context));
+            }
+            (None, None) => {
+                let absent = failed("there is no kubeconfig, and no in-cluster credentials");
+                (Config::incluster().map_err(absent)?, Via::Direct)
+            }
         };
-        // A retry inside the client would hide the cause behind our own time-out.
-        config.default_retry = false;
-        let client = kube::Client::try_from(config.clone()).map_err(|error| {
-            ClusterError(format!("can't use the cluster's credentials: {error}"))
-        })?;
-        Ok(Self { api: Api::reconnecting(client, move || config.clone().try_into().ok()), via })
+        let client =
+            connector::client(&config).map_err(failed("can't use the cluster's credentials"))?;
+        Ok(Self { api: Api::reconnecting(client, move || connector::client(&config).ok()), via })
     }
 
     /// Uses a client that is already set up.
@@ -115,6 +100,10 @@ impl Cluster {
         }
         evidence
     }
+}
+
+fn failed<E: fmt::Display>(what: &str) -> impl Fn(E) -> ClusterError {
+    move |cause| ClusterError(format!("{what}: {cause}"))
 }
 
 impl fmt::Debug for Cluster {

@@ -2,9 +2,12 @@
 
 mod api;
 mod cluster;
+mod connector;
 mod guard;
+mod kubeconfig;
 mod ledger;
 mod polls;
+mod proxy;
 mod tunnel;
 
 pub use cluster::{Cluster, ClusterError, Via};

@@ -60,6 +60,7 @@ impl ControlPlane {
         let authority = Authority::default();
         authority.issue(ip).write(folder.path());
         write("ca.crt", &authority.pem());
+        write("ca.key", &authority.key());
         write("audit-policy.yaml", include_str!("audit-policy.yaml"));
         let [admin, controller] = [(); 2].map(|()| fastrand::u128(..).to_string());
         let users = format!("{admin},admin,1,system:masters\n{controller},kcm,2,system:masters\n");
@@ -90,7 +91,7 @@ impl ControlPlane {
         *self.api_server.lock().unwrap() = Some(self.daemon(&format!(
             "kube-apiserver --etcd-servers=http://{etcd} --bind-address={ip} --secure-port={port}
              --advertise-address={ip} --endpoint-reconciler-type=none
-             --tls-cert-file=tls.crt --tls-private-key-file=tls.key
+             --tls-cert-file=tls.crt --tls-private-key-file=tls.key --client-ca-file=ca.crt
              --token-auth-file=tokens.csv --anonymous-auth=false --authorization-mode=RBAC
              --service-account-issuer=https://{ip}:{port} --service-cluster-ip-range=10.0.0.0/24
              --service-account-key-file=tls.crt --service-account-signing-key-file=tls.key
@@ -153,8 +154,9 @@ impl ControlPlane {
         path
     }
 
-    /// The file of the authority that issued the API server's certificate.
-    pub(super) fn authority(&self) -> PathBuf {
+    /// The file of the authority that issued the API server's certificate, and whose clients it
+    /// trusts. Its key is beside it.
+    pub fn authority(&self) -> PathBuf {
         self.folder.path().join("ca.crt")
     }
 

@@ -4,10 +4,11 @@ use std::{
     collections::HashMap,
     net::{IpAddr, SocketAddr},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
-use anyhow::{Context, Result};
-use futures_util::{SinkExt, StreamExt};
+use anyhow::{Context, Result, anyhow};
+use futures_util::{FutureExt, SinkExt, StreamExt};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
@@ -28,6 +29,8 @@ type Pods = Arc<Mutex<HashMap<String, IpAddr>>>;
 
 pub(super) struct Kubelet {
     pub(super) address: SocketAddr,
+    /// How long it takes to open a port-forward.
+    pub(super) delay: Arc<Mutex<Duration>>,
     pods: Pods,
     _task: JoinSet<()>,
 }
@@ -37,13 +40,16 @@ impl Kubelet {
         let tls = Authority::default().issue("127.0.0.1").acceptor();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
-        let pods = Pods::default();
-        let shared = pods.clone();
-        let _task = accept(listener, move |stream| forward(stream, tls.clone(), shared.clone()));
-        Self { address, pods, _task }
+        let (pods, delay) = (Pods::default(), Arc::<Mutex<Duration>>::default());
+        let shared = (pods.clone(), delay.clone());
+        let _task = accept(listener, move |stream| {
+            let forward = forward(stream, tls.clone(), shared.0.clone());
+            tokio::time::sleep(*shared.1.lock().unwrap()).then(|()| forward)
+        });
+        Self { address, delay, pods, _task }
     }
 
-    /// Forwards the ports of the Pod `name` to `ip`.
+    /// A real kubelet dials `localhost` inside the Pod `name`. Here, `ip` stands for that.
     pub(super) fn route(&self, name: &str, ip: IpAddr) {
         self.pods.lock().unwrap().insert(name.to_owned(), ip);
     }
@@ -69,7 +75,11 @@ async fn forward(stream: TcpStream, tls: TlsAcceptor, pods: Pods) -> Result<()> 
         socket.send(message(channel, &port.to_le_bytes())).await?;
     }
     let relay = async {
-        let mut node = TcpStream::connect((ip.context("no such Pod")?, port)).await?;
+        let node = TcpStream::connect((ip.context("no such Pod")?, port)).await;
+        // containerd's words.
+        let mut node = node.map_err(|error| {
+            anyhow!("failed to connect to localhost:{port} inside namespace: {}", error.kind())
+        })?;
         let mut buffer = vec![0; 32 << 10];
         loop {
             tokio::select! {

@@ -71,6 +71,16 @@ impl Member {
         .await;
     }
 
+    /// celld listens only on the Pod's IP, where no port-forward leads.
+    pub fn listen_only_on_pod_ip(&self) {
+        self.namespace.kubelet.route(&self.name, fresh_loopback());
+    }
+
+    /// celld listens only on the Pod's `localhost`, where only a port-forward leads.
+    pub async fn listen_only_on_localhost(&self) {
+        self.set_ip(fresh_loopback()).await;
+    }
+
     /// The first container has just restarted, and is Ready again.
     pub async fn restart(&self) {
         self.node.update(Model::restart);

@@ -51,6 +51,11 @@ impl Namespace {
         Fleet::start(self, name, layout, replicas, |_| {}).await
     }
 
+    /// The kubelet takes this long to open each port-forward.
+    pub fn delay_port_forwards(&self, delay: std::time::Duration) {
+        *self.kubelet.delay.lock().unwrap() = delay;
+    }
+
     /// The URL of something in the namespace, such as `path("apps/v1", "deployments/chat")`.
     pub fn path(&self, api_version: &str, rest: &str) -> String {
         let root = if api_version == "v1" { "api" } else { "apis" };
