@@ -64,11 +64,15 @@ impl Footprint {
 
     /// Holds the last quarter of the samples to the second. The first is warm-up.
     pub fn assert_flat(&self) {
-        let [resident, descriptors] = [&self.resident, &self.descriptors].map(|samples| {
-            let quarters = samples.chunks_exact(samples.len() / 4);
-            Vec::from_iter(quarters.map(|quarter| quarter.iter().sum::<usize>() / quarter.len()))
-        });
-        println!("mean of each quarter: resident KiB {resident:?}, descriptors {descriptors:?}");
+        let quarter = self.resident.len() / 4;
+        let mean = |samples: &[usize]| samples.iter().sum::<usize>() / samples.len();
+        let resident = Vec::from_iter(self.resident.chunks_exact(quarter).map(mean));
+        // Bursts open connections that stay pooled for a while. Only a leak raises the fewest.
+        let fewest = |samples: &[usize]| *samples.iter().min().unwrap();
+        let descriptors = Vec::from_iter(self.descriptors.chunks_exact(quarter).map(fewest));
+        println!(
+            "each quarter: mean resident KiB {resident:?}, fewest descriptors {descriptors:?}"
+        );
         assert!(resident[3] <= resident[1] + resident[1] / 10);
         assert!(descriptors[3] <= descriptors[1] + 10);
     }

@@ -23,13 +23,13 @@ const REST: Duration = Duration::from_secs(6);
 
 pub(crate) async fn run() {
     let namespace = Namespace::new().await;
-    let (webhook, opa) = (Webhook::start(&namespace.plane.admin, &[""; 0]).await, Opa::start());
+    let (webhook, opa) = (Webhook::start(&namespace.plane.admin, &[""; 0]).await, Opa::silent());
     scale_up(&webhook, &opa).await;
     for members in [3, 100] {
         eviction(&namespace, members, &webhook, &opa).await;
     }
     sleep(REST).await;
-    let peer = resident_mib(opa.process.id().unwrap());
+    let peer = resident_mib(opa.pid());
     row(
         "webhook, memory at rest afterwards, against OPA",
         "",
@@ -45,30 +45,50 @@ async fn scale_up(webhook: &Webhook, opa: &Opa) {
     review["request"]["object"]["spec"]["replicas"] = 5.into();
     let body = Bytes::from(review.to_string());
 
-    let (mut ours, mut peer) = (Vec::new(), Vec::new());
+    let logging = Opa::logging();
+    let load_opa = async |opa: &Opa| {
+        let connections = join_all((0..CONNECTIONS).map(|_| opa.connect())).await;
+        load(opa.pid(), connections, "/v0/data/celld/scale", &body).await
+    };
+    let mut rounds = [const { Vec::new() }; 3];
     for _ in 0..3 {
         let connections =
             join_all((0..CONNECTIONS).map(async |_| webhook.connect().await.unwrap())).await;
-        ours.push(load(connections, VALIDATE, &body).await);
-        peer.push(
-            load(
-                join_all((0..CONNECTIONS).map(|_| opa.connect())).await,
-                "/v0/data/celld/scale",
-                &body,
-            )
-            .await,
-        );
+        rounds[0].push(load(webhook.pid(), connections, VALIDATE, &body).await);
+        rounds[1].push(load_opa(opa).await);
+        rounds[2].push(load_opa(&logging).await);
     }
-    let [ours, peer] = [ours, peer]
-        .map(|rounds| rounds.into_iter().reduce(|a, b| (a.0.max(b.0), a.1.min(b.1))).unwrap());
+    assert!(logging.has_logged_a_decision() && !opa.has_logged_a_decision());
+    let [ours, silent, logging] = rounds.map(|it| it.into_iter().reduce(Load::best).unwrap());
     let input = format!("a scale-up, {CONNECTIONS} connections");
-    row("webhook throughput, against OPA", &input, ours.0, Some(peer.0), "requests/s");
-    row("webhook p99, against OPA", &input, ours.1, Some(peer.1), "ms");
+    row("webhook throughput, against OPA", &input, ours.rate, Some(silent.rate), "requests/s");
+    row("webhook p99, against OPA", &input, ours.p99_ms, Some(silent.p99_ms), "ms");
+    for (peer, load) in [("OPA logging each decision", logging), ("OPA logging nothing", silent)] {
+        let name = format!("webhook processor time, against {peer}");
+        row(&name, &input, ours.processor_us, Some(load.processor_us), "µs");
+    }
 }
 
-/// Requests a second, and their 99th percentile in milliseconds.
-async fn load(connections: Vec<Connection>, path: &'static str, body: &Bytes) -> (f64, f64) {
-    let began = Instant::now();
+struct Load {
+    /// Requests a second.
+    rate: f64,
+    p99_ms: f64,
+    /// The server's own time for each request, which leaves out the load generator's.
+    processor_us: f64,
+}
+
+impl Load {
+    fn best(self, other: Self) -> Self {
+        Self {
+            rate: self.rate.max(other.rate),
+            p99_ms: self.p99_ms.min(other.p99_ms),
+            processor_us: self.processor_us.min(other.processor_us),
+        }
+    }
+}
+
+async fn load(server: u32, connections: Vec<Connection>, path: &'static str, body: &Bytes) -> Load {
+    let (began, used) = (Instant::now(), processor_us(server));
     let clients = connections.into_iter().map(async |mut connection| {
         let mut times = Vec::new();
         while began.elapsed() < LOAD {
@@ -78,7 +98,18 @@ async fn load(connections: Vec<Connection>, path: &'static str, body: &Bytes) ->
     });
     let mut times = join_all(clients).await.concat();
     times.sort_by(f64::total_cmp);
-    (times.len() as f64 / began.elapsed().as_secs_f64(), times[times.len() * 99 / 100])
+    Load {
+        rate: times.len() as f64 / began.elapsed().as_secs_f64(),
+        p99_ms: times[times.len() * 99 / 100],
+        processor_us: (processor_us(server) - used) / times.len() as f64,
+    }
+}
+
+/// A process's user and system time so far. Linux gives them in hundredths of a second.
+fn processor_us(pid: u32) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    let fields = stat.rsplit_once(") ").unwrap().1.split(' ');
+    fields.skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap() * 1e4).sum()
 }
 
 /// The webhook lists the Pods twice and fetches every body. OPA is handed the bodies.

@@ -87,17 +87,19 @@ async fn attempt(pool: &Pool, url: &str) -> Result<(StatusCode, Vec<u8>), Setbac
 
 /// A slow API server can't be told from a dead connection, so a stalled call stays in the race.
 async fn first_response(pool: &Pool, url: &str) -> Result<Response<Body>, Setback> {
-    let (mut calls, mut patience) = (FuturesUnordered::new(), STALL);
+    let mut calls = FuturesUnordered::new();
     loop {
         let generation = pool.usable().await;
         calls.push(send(generation.client.clone(), url));
+        // After 1, 2, 4 and 7 seconds, so as not to pile calls on a server that is only slow.
+        let patience = STALL * (calls.len() as u32 - 1).max(1);
         let stall = async {
             tokio::time::sleep(patience).await;
             pool.replace(&generation).await;
         };
         tokio::select! {
             Some(response) = calls.next() => return response,
-            () = stall => patience += STALL,
+            () = stall => {}
         }
     }
 }
