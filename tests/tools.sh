@@ -52,6 +52,7 @@ need() {
       minio) from_conda minio minio-server=2025.01.20.14.49.07 minio-client=2025.08.13.08.35.41 ;;
       openssh) from_conda openssh openssh=10.5p1 ;;
       promtool) from_deb promtool prometheus ;;
+      nginx) from_conda nginx nginx=1.31.1 ;;
       opa) from_conda opa opa=1.17.0 ;;
       cargo-deny) from_conda cargo-deny cargo-deny=0.19.0 ;;
       actionlint) from_conda actionlint actionlint=1.7.12 ;;

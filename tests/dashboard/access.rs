@@ -4,17 +4,18 @@ use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use celld_state_sim::Fleet;
-use celld_state_tests::run::Ran;
+use celld_state_tests::run::{Ran, until};
 use tempfile::NamedTempFile;
 
 use crate::server::{Dashboard, command, get};
 
-const PATHS: [&str; 5] = ["/", "/main.js", "/api/poll", "/api/report", "/metrics"];
+const PATHS: [&str; 7] =
+    ["/", "/main.js", "/api/poll", "/api/response", "/under/metrics", "/api/report", "/metrics"];
 
 #[tokio::test]
-async fn a_foreign_host_is_refused_before_any_node_is_read() {
+async fn a_foreign_host_is_refused_by_name() {
     let fleet = Fleet::start(1, 1).unwrap();
-    let dashboard = Dashboard::start(&fleet, &["--allow-host", "dash.test:443"]).await;
+    let dashboard = Dashboard::start(&fleet, &["--allow-host", "dash.test:443, second.test"]).await;
     let status = async |path, host| dashboard.send(get(path).header("host", host)).await.status();
 
     for host in ["other.test", "localhost.other.test", "127.0.0.1.other.test", "192.0.2.1", ""] {
@@ -22,8 +23,14 @@ async fn a_foreign_host_is_refused_before_any_node_is_read() {
             assert_eq!(status(path, host).await, 403, "{host}{path}");
         }
     }
-    assert_eq!(fleet[0].traffic().requests, 0);
-    for host in ["localhost:8090", "LOCALHOST", "127.0.0.1:1", "[::1]:8090", "Dash.test"] {
+    let refusal = dashboard.send(get("/").header("host", "other.test:8090")).await;
+    assert_eq!(
+        refusal.body(),
+        "the Host `other.test` is unknown: add it with `--allow-host other.test`\n"
+    );
+    for host in
+        ["localhost:8090", "LOCALHOST", "127.0.0.1:1", "[::1]:8090", "Dash.test", "second.test"]
+    {
         assert_eq!(status("/", host).await, 200, "{host}");
     }
 }
@@ -47,17 +54,33 @@ async fn a_token_guards_every_path_and_is_never_printed() {
             assert_eq!(status(path, wrong).await, 401, "{path} {wrong}");
         }
     }
-    assert_eq!(fleet[0].traffic().requests, 0);
     for path in PATHS {
         for right in ["Bearer s3:cret", "bearer s3:cret", &basic(":s3:cret"), &basic("me:s3:cret")]
         {
-            assert_eq!(status(path, right).await, 200, "{path} {right}");
+            assert!(status(path, right).await.is_success(), "{path} {right}");
         }
     }
 
     dashboard.process.start_kill().unwrap();
     let Ran { stdout, stderr, .. } = Ran::finish(dashboard.process).await;
     assert!(!stdout.contains("cret") && !stderr.contains("cret"));
+}
+
+#[tokio::test]
+async fn the_token_follows_its_file_and_the_health_check_needs_none() {
+    let (fleet, file) = (Fleet::start(1, 1).unwrap(), NamedTempFile::new().unwrap());
+    fs::write(&file, "old").unwrap();
+    let dashboard =
+        Dashboard::start(&fleet, &["--token-file", file.path().to_str().unwrap()]).await;
+    let admits = async |token: &str| {
+        let request = get("/").header("authorization", format!("Bearer {token}"));
+        dashboard.send(request).await.status() == 200
+    };
+    assert!(admits("old").await);
+    fs::write(&file, "new").unwrap();
+    until("the new token counts", async || admits("new").await).await;
+    assert!(!admits("old").await);
+    assert_eq!(dashboard.text("/healthz").await, "ok\n");
 }
 
 #[tokio::test]
@@ -80,10 +103,13 @@ async fn bad_settings_are_wrong_calls() {
 #[tokio::test]
 async fn no_request_chooses_a_node_or_a_path() {
     let (fleet, outsider) = (Fleet::start(1, 1).unwrap(), Fleet::start(1, 1).unwrap());
-    let (dashboard, other) = (Dashboard::start(&fleet, &[]).await, outsider.address_list());
+    let (dashboard, other) =
+        (Dashboard::start(&fleet, &["--interval=10ms"]).await, outsider.address_list());
 
-    dashboard.text(&format!("/api/poll?node={other}&path=/shutdown")).await;
-    dashboard.text(&format!("http://{other}/api/poll")).await;
+    let first = dashboard.poll(&format!("member={other}&node={other}&path=/shutdown")).await;
+    dashboard.poll(&format!("member={other}&after={}", first["id"].as_str().unwrap())).await;
+    assert_eq!(dashboard.send(get(&format!("/api/response?member={other}"))).await.status(), 204);
+    dashboard.text(&format!("http://{other}/api/report")).await;
     for path in
         [&format!("/api/poll/{other}"), "/state", "/shutdown", "/../mod.rs", "/tsconfig.json"]
     {

@@ -1,6 +1,8 @@
 //! The dashboard's server. Its page is tested in a browser, by tests/web.
 
 mod access;
+mod cost;
+mod export;
 mod polls;
 mod server;
 mod soak;

@@ -1,6 +1,6 @@
 //! What the server makes of a poll, and what its clients cost the nodes.
 
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use celld_state_sim::{Fault, Fleet, Runtime};
 use celld_state_tests::{
@@ -11,75 +11,91 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use crate::server::Dashboard;
+use crate::server::{Dashboard, get};
 
 fn requests(fleet: &Fleet) -> Vec<u64> {
     fleet.iter().map(|node| node.traffic().requests).collect()
+}
+
+fn value(metrics: &str, series: &str) -> Option<u64> {
+    let prefix = format!("celld_state_{series} ");
+    metrics.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
 }
 
 #[tokio::test]
 async fn any_number_of_viewers_and_scrapers_cost_one_poll() {
     let fleet = Fleet::start(3, 10).unwrap();
     let dashboard = Dashboard::start(&fleet, &["--interval=30s"]).await;
+    dashboard.report().await;
     let paths = ["/api/poll", "/api/report", "/metrics"].repeat(20);
     join_all(paths.iter().map(|path| dashboard.text(path))).await;
-    dashboard.report().await;
     assert_eq!(requests(&fleet), [1, 1, 1]);
 }
 
 #[tokio::test]
-async fn nothing_is_polled_while_nobody_asks_and_a_stale_poll_is_not_served() {
+async fn the_interval_applies_only_while_someone_asks_and_a_stale_poll_is_not_served() {
     let fleet = Fleet::start(2, 10).unwrap();
     let dashboard = Dashboard::start(&fleet, &["--interval=10ms"]).await;
-    dashboard.text("/").await;
     assert_eq!(dashboard.report().await["condition"]["reason"], "Converged");
+    let before = requests(&fleet);
 
     fleet.deploy("v2");
     sleep(Duration::from_millis(300)).await;
-    assert_eq!(requests(&fleet), [1, 1]);
+    assert_eq!(requests(&fleet), before);
     assert_eq!(dashboard.report().await["condition"]["reason"], "Converging");
 }
 
 #[tokio::test]
-async fn a_viewer_who_leaves_does_not_cost_another_poll() {
+async fn the_page_hears_from_the_server_while_it_has_no_new_poll() {
     let fleet = Fleet::start(1, 10).unwrap();
     let dashboard = Dashboard::start(&fleet, &["--interval=30s"]).await;
-    let gate = fleet[0].hold();
-    tokio::select! {
-        _ = dashboard.report() => panic!("the node hasn't answered"),
-        () = until("the node is asked", async || requests(&fleet) == [1]) => {}
-    }
-    // A round trip, in which the server sees that the first connection has closed.
-    dashboard.text("/").await;
-    drop(gate);
-    dashboard.report().await;
-    assert_eq!(requests(&fleet), [1]);
+    let after = format!("/api/poll?after={}", dashboard.poll("").await["id"].as_str().unwrap());
+    assert_eq!(dashboard.send(get(&after)).await.status(), 204);
 }
 
 #[tokio::test]
-async fn the_page_gets_raw_bodies_and_no_decoded_state() {
-    let (fleet, odd) = (Fleet::start(3, 10).unwrap(), "{ not\nJSON");
+async fn the_page_gets_evidence_and_only_the_raw_response_that_it_asks_for() {
+    let (fleet, odd) = (Fleet::start(2, 10).unwrap(), "{ not\nJSON");
     fleet[0].set_fault(Fault::Body(odd.into()));
-    fleet[1].set_fault(Fault::Recovering);
-    let poll = Dashboard::start(&fleet, &[]).await.text("/api/poll").await;
+    let dashboard = Dashboard::start(&fleet, &["--interval=10ms"]).await;
+    let member = |node: usize| format!("member={}", fleet[node].address());
+    let raw = async |node| dashboard.send(get(&format!("/api/response?{}", member(node)))).await;
 
-    let (head, mut rest) = poll.split_once('\n').unwrap();
-    assert!(!head.contains("application"));
-    let head: Value = serde_json::from_str(head).unwrap();
-    let [failed] = &head["evidence"]["readings"].as_array().unwrap()[..] else { panic!("{head}") };
-    assert_eq!(failed["member"], fleet[1].address().to_string());
-    assert_eq!(head["bodies"].as_array().unwrap().len(), 2);
-    for entry in head["bodies"].as_array().unwrap() {
-        let body;
-        (body, rest) = rest.split_at(entry["length"].as_u64().unwrap() as usize);
-        if entry["member"] == fleet[0].address().to_string() {
-            assert_eq!(body, odd);
-        } else {
-            let sampled = &serde_json::from_str::<Value>(body).unwrap()["node_load"]["sampled_ms"];
-            assert_eq!(body.as_bytes(), fleet[2].model().body(sampled.as_u64().unwrap()));
-        }
-    }
-    assert_eq!(rest, "");
+    let poll = dashboard.poll("").await;
+    assert_eq!(poll["evidence"]["readings"].as_array().unwrap().len(), 2);
+    assert!(!poll.to_string().contains("Room:"), "a cell id in {poll}");
+    assert_eq!(raw(0).await.status(), 204);
+
+    until("it is kept", async || {
+        dashboard.poll(&member(0)).await;
+        raw(0).await.body() == odd
+    })
+    .await;
+    assert_eq!(raw(1).await.status(), 204);
+
+    fleet[0].set_fault(Fault::Recovering);
+    until("it goes with its poll", async || {
+        dashboard.poll(&member(0)).await;
+        raw(0).await.status() == 204
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn the_time_since_the_verdict_changed_is_exported() {
+    let fleet = Fleet::start(2, 10).unwrap();
+    let dashboard = Dashboard::start(&fleet, &["--interval=1ms"]).await;
+    let since = async || {
+        let metrics = dashboard.text("/metrics").await;
+        value(&metrics, "verdict_since_timestamp_seconds").unwrap()
+    };
+    let converged = since().await;
+    sleep(Duration::from_millis(1100)).await;
+    assert_eq!(since().await, converged);
+
+    fleet[0].update(|node| node.deploy("v2"));
+    until("it moves on", async || since().await > converged).await;
+    assert!(since().await <= UNIX_EPOCH.elapsed().unwrap().as_secs());
 }
 
 #[tokio::test]
@@ -107,10 +123,6 @@ async fn metrics_show_what_was_observed_and_forget_what_is_gone() {
     fleet[2].set_fault(Fault::Recovering);
     let dashboard = Dashboard::start(&fleet, &["--interval=1ms", "--expect-version=v2"]).await;
     let of = |name: &str, node: usize| format!("{name}{{member=\"{}\"}}", fleet[node].address());
-    let value = |text: &str, series: &str| {
-        let prefix = format!("celld_state_{series} ");
-        text.lines().find_map(|line| line.strip_prefix(&prefix)?.parse::<u64>().ok())
-    };
 
     let text = dashboard.text("/metrics").await;
     let unknown =

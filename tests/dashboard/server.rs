@@ -4,7 +4,10 @@ use std::{net::SocketAddr, process::Command};
 
 use bytes::Bytes;
 use celld_state_sim::Fleet;
-use celld_state_tests::{celld_state, run::spawn};
+use celld_state_tests::{
+    celld_state,
+    run::{eventually, spawn},
+};
 use http_body_util::{BodyExt, Empty};
 use hyper::{Request, Response, client::conn::http1, header::HOST, http::request::Builder};
 use hyper_util::rt::TokioIo;
@@ -54,6 +57,15 @@ impl Dashboard {
         let response = self.send(get(path)).await;
         assert_eq!(response.status(), 200, "{path}");
         String::from_utf8(response.into_body().into()).unwrap()
+    }
+
+    /// What the page gets next, after as many heartbeats as it takes.
+    pub(crate) async fn poll(&self, query: &str) -> Value {
+        let answer = eventually(async || {
+            let response = self.send(get(&format!("/api/poll?{query}"))).await;
+            if response.status() == 200 { Ok(response) } else { Err(response) }
+        });
+        serde_json::from_slice(answer.await.body()).unwrap()
     }
 
     pub(crate) async fn report(&self) -> Value {

@@ -13,7 +13,7 @@ use celld_state_tests::soak::{self, Footprint};
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
-use crate::server::Dashboard;
+use crate::server::{Dashboard, get};
 
 const PATHS: [&str; 4] = ["/api/poll", "/api/report", "/metrics", "/"];
 const VIEWERS: usize = 8;
@@ -28,14 +28,17 @@ async fn memory_and_descriptors_stay_flat_and_no_request_fails() {
 
     let viewer = async |_| {
         while Instant::now() < end {
-            dashboard.text(fastrand::choice(PATHS).unwrap()).await;
+            let response = dashboard.send(get(fastrand::choice(PATHS).unwrap())).await;
+            assert!(response.status().is_success());
             answered.set(answered.get() + 1);
             sleep(PAUSE).await;
         }
     };
     let quitter = async {
         while Instant::now() < end {
-            timeout(Duration::from_millis(fastrand::u64(..5)), dashboard.text(PATHS[0])).await.ok();
+            timeout(Duration::from_millis(fastrand::u64(..5)), dashboard.send(get(PATHS[0])))
+                .await
+                .ok();
             sleep(PAUSE).await;
         }
     };

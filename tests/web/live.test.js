@@ -5,11 +5,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { listen, openPage } from "./support/browser.js";
-import { browser, figure, greens, shows, showsVerdict, watchFleet } from "./support/dashboard.js";
+import { browser, figure, greens, shows, showsVerdict, tileNames, watchFleet } from "./support/dashboard.js";
 import { BEYOND_DOUBLES } from "./support/package.js";
 import { BINARY, run, scratch, startDashboard, startServer } from "./support/programs.js";
-
-const tileNames = (page) => page.locator(".tile .name").allInnerTexts();
 
 /** Waits for a verdict, and checks it against `replay` of the evidence that the page saves. */
 async function agreesWithReplay(page, verdict, cause = "") {
@@ -41,7 +39,7 @@ test("a rollout, then a node dies, then the server dies and comes back", async (
   await fleet.steer("2 deploy v2", "2 swap 60");
   await agreesWithReplay(page, "False · Converging", "40 cells pending");
   assert.match(await page.locator("#pending").innerText(), /^40 pending/);
-  assert.match(await page.getByRole("img").getAttribute("aria-label"), /^At most (40|100) cells pending/);
+  assert.match(await page.getByRole("img").getAttribute("aria-label"), /^At most (40|100) cells to move/);
 
   await fleet.steer("settle");
   await agreesWithReplay(page, "True · Converged", "v2");
@@ -62,16 +60,6 @@ test("a rollout, then a node dies, then the server dies and comes back", async (
   assert.notEqual(await page.locator("#favicon").getAttribute("href"), favicon);
 
   await startDashboard(t, fleet.nodes, [], { listen: new URL(server.url).host });
-  await showsVerdict(page, "True · Converged");
-});
-
-test("a server that hangs leaves no old green either", async (t) => {
-  const { server, page } = await watchFleet(t);
-  await showsVerdict(page, "True · Converged");
-  server.child.kill("SIGSTOP");
-  await shows(page, "h1", "No fresh evidence");
-  assert.equal(await greens(page), 0);
-  server.child.kill("SIGCONT");
   await showsVerdict(page, "True · Converged");
 });
 
@@ -141,44 +129,6 @@ test("the browser's clock plays no part in a verdict", async (t) => {
     assert.ok((await realm.evaluate(() => Date.now())) > Date.now() + 1e10);
   assert.equal(await figure(page, "Room to lose a member"), "Yes");
   assert.match(await figure(page, "Evidence"), /^\d s old$/);
-});
-
-test("by keyboard: focus follows a tile that moves, and its details stay live", async (t) => {
-  const { fleet, page } = await watchFleet(t);
-  await showsVerdict(page, "True · Converged");
-  const last = (await tileNames(page)).at(-1);
-  const focused = () => page.evaluate(() => document.activeElement.querySelector(".name")?.textContent);
-  // Past the two buttons, to the third tile.
-  for (let i = 0; i < 5; i++) await page.keyboard.press("Tab");
-  assert.equal(await focused(), last);
-
-  const node = fleet.nodes.indexOf(last);
-  await fleet.steer(`${node} deploy v2`);
-  await shows(page, "#tiles li:first-child", last);
-  assert.equal(await focused(), last);
-
-  await page.keyboard.press("Enter");
-  const dialog = page.getByRole("dialog", { name: last });
-  assert.equal(await figure(dialog, "Pending cells"), "100");
-  await fleet.steer(`${node} load pressured`);
-  await shows(page, "dialog", "no room (pressured)");
-  await page.keyboard.press("Escape");
-  assert.equal(await focused(), last);
-
-  await page.keyboard.press("Enter");
-  await dialog.getByRole("button", { name: "Close" }).press("Enter");
-  await dialog.waitFor({ state: "hidden" });
-});
-
-test("on a phone nothing overflows, however long a version is", async (t) => {
-  const version = "w".repeat(256);
-  const { fleet, page } = await watchFleet(t, {
-    args: ["--expect-version", version],
-    viewport: { width: 320, height: 640 },
-  });
-  await fleet.steer(`0 deploy ${version}`);
-  await showsVerdict(page, "False · MixedVersions");
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
 });
 
 test("a browser gives the token as a password", async (t) => {

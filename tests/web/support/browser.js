@@ -22,9 +22,9 @@ export function launch() {
 }
 
 /** A page that fails its test if it throws, breaks its security policy, or asks another origin for anything. */
-export async function openPage(scope, browser, url, { before, ...options } = {}) {
+export async function openPage(scope, browser, url, { before, waitUntil, ...options } = {}) {
   const context = await browser.newContext(options);
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -38,7 +38,7 @@ export async function openPage(scope, browser, url, { before, ...options } = {})
     assert.deepEqual(faults, []);
   });
   await before?.(page);
-  await page.goto(url);
+  await page.goto(url, { waitUntil });
   return page;
 }
 

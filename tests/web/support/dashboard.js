@@ -8,9 +8,9 @@ export const browser = await launch();
 after(() => browser.close());
 
 /** A simulated fleet, its dashboard, and a page that shows it. */
-export async function watchFleet(t, { nodes, args = [], ...options } = {}) {
+export async function watchFleet(t, { nodes, args = [], interval, ...options } = {}) {
   const fleet = await startFleet(t, { nodes });
-  const server = await startDashboard(t, fleet.nodes, args);
+  const server = await startDashboard(t, fleet.nodes, args, { interval });
   return { fleet, server, page: await openPage(t, browser, server.url, options) };
 }
 
@@ -22,6 +22,23 @@ export function shows(page, selector, hasText) {
 /** Waits for a verdict, such as `False · Converging`. */
 export function showsVerdict(page, verdict) {
   return shows(page, "#condition", new RegExp(`^${verdict}$`));
+}
+
+/** The members, in the order of their tiles. */
+export function tileNames(page) {
+  return page.locator(".tile .name").allTextContents();
+}
+
+/** Waits until the page has drawn a poll that began after this call. */
+export async function drawsAnew(page) {
+  for (let i = 0; i < 3; i++) {
+    await page.evaluate(() => {
+      const chart = document.getElementById("chart-strip");
+      return new Promise((done) =>
+        new MutationObserver((_, self) => done(self.disconnect())).observe(chart, { childList: true }),
+      );
+    });
+  }
 }
 
 /** How many elements are drawn in a shade of green. */
@@ -59,5 +76,5 @@ export async function drop(page, name, content) {
 
 /** The value beside a term. */
 export function figure(scope, term) {
-  return scope.locator(`dt:text-is("${term}") + dd`).innerText();
+  return scope.locator(`dt:text-is("${term}") + dd`).first().innerText();
 }

@@ -12,62 +12,60 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
-use subtle::ConstantTimeEq;
+use celld_state::Printable;
 
-pub(super) const MAX_TOKEN_BYTES: usize = 4096;
+use super::token::Token;
 
-/// It has no `Debug`, so the token can't end up in a log.
 pub(super) struct Access {
     loopback_only: bool,
     names: Vec<String>,
-    token: Option<Vec<u8>>,
+    token: Option<Token>,
 }
 
 impl Access {
     pub(super) fn new(
         listen: SocketAddr,
         names: Vec<String>,
-        token: Option<&[u8]>,
+        token: Option<Token>,
     ) -> anyhow::Result<Self> {
         let loopback_only = is_loopback(listen.ip());
         ensure!(
             loopback_only || token.is_some(),
             "listening on {listen} needs --token-file: the dashboard relays cell ids"
         );
-        let token = token.map(<[u8]>::trim_ascii);
-        let is_token = |token: &[u8]| {
-            (1..=MAX_TOKEN_BYTES).contains(&token.len()) && token.iter().all(u8::is_ascii_graphic)
-        };
-        ensure!(
-            token.is_none_or(is_token),
-            "--token-file must hold one token: 1 to {MAX_TOKEN_BYTES} printable ASCII characters, without spaces"
-        );
-        Ok(Self { loopback_only, names, token: token.map(Vec::from) })
+        Ok(Self { loopback_only, names, token })
     }
 
     /// The answer to a request that may go no further.
     pub(super) fn refusal(&self, headers: &HeaderMap) -> Option<Response> {
-        if self.knows_host(headers) != Some(true) {
-            let message = "unknown Host: name it with --allow-host\n";
+        let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+        let unknown = match host.as_ref().map(Authority::host) {
+            Some(host) if self.knows(host) => None,
+            Some(host) => {
+                let host = Printable(host);
+                Some(format!("the Host `{host}` is unknown: add it with `--allow-host {host}`\n"))
+            }
+            None => Some("the request has no valid Host header\n".into()),
+        };
+        if let Some(message) = unknown {
             return Some((StatusCode::FORBIDDEN, message).into_response());
         }
         let token = self.token.as_ref()?;
-        let is_right = credential(headers).is_some_and(|given| given.ct_eq(token).into());
-        let challenge = [(WWW_AUTHENTICATE, r#"Basic realm="celld-state""#)];
+        let is_right = credential(headers).is_some_and(|given| token.is(&given));
+        // A browser would hold the page's own request up to ask for a password, and the page could
+        // not say what happened.
+        let scheme = if headers.contains_key("x-requested-with") { "Bearer" } else { "Basic" };
+        let challenge = [(WWW_AUTHENTICATE, format!(r#"{scheme} realm="celld-state""#))];
         let message = "send the token as a bearer token, or as the password of any user\n";
         (!is_right).then(|| (StatusCode::UNAUTHORIZED, challenge, message).into_response())
     }
 
     /// A foreign site can point a name of its own at this server, but never an address.
-    fn knows_host(&self, headers: &HeaderMap) -> Option<bool> {
-        let authority = Authority::try_from(headers.get(HOST)?.as_bytes()).ok()?;
-        let host = authority.host();
+    fn knows(&self, host: &str) -> bool {
         let mut names = self.names.iter().map(String::as_str).chain(["localhost"]);
-        Some(match host.trim_matches(['[', ']']).parse() {
-            _ if names.any(|name| name.eq_ignore_ascii_case(host)) => true,
-            Ok(ip) => !self.loopback_only || is_loopback(ip),
-            Err(_) => false,
-        })
+        names.any(|name| name.eq_ignore_ascii_case(host))
+            || (host.trim_matches(['[', ']']).parse())
+                .is_ok_and(|ip| !self.loopback_only || is_loopback(ip))
     }
 }
 
@@ -94,7 +92,7 @@ mod tests {
     use super::*;
 
     fn access(listen: &str, token: Option<&str>) -> anyhow::Result<Access> {
-        Access::new(listen.parse().unwrap(), Vec::new(), token.map(str::as_bytes))
+        Access::new(listen.parse().unwrap(), Vec::new(), token.map(Token::fixed))
     }
 
     #[test]
@@ -111,10 +109,7 @@ mod tests {
     #[test]
     fn off_loopback_a_host_may_be_any_address_but_no_unknown_name() {
         let access = access("0.0.0.0:1", Some("secret")).unwrap();
-        let knows =
-            |host: &str| access.knows_host(&HeaderMap::from_iter([(HOST, host.parse().unwrap())]));
-        assert_eq!(knows("192.0.2.1:8090"), Some(true));
-        assert_eq!(knows("[2001:db8::1]:8090"), Some(true));
-        assert_eq!(knows("other.example"), Some(false));
+        assert!(access.knows("192.0.2.1") && access.knows("[2001:db8::1]"));
+        assert!(!access.knows("other.example"));
     }
 }

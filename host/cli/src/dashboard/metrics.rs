@@ -2,16 +2,46 @@
 
 use std::sync::atomic::AtomicU64;
 
-use celld_state::{CapacityReport, NodeRow, Report, Sample, Status};
+use celld_state::{NodeRow, Sample, Status};
 use prometheus_client::{
+    encoding::text::encode,
     metrics::{family::Family, gauge::Gauge},
     registry::Registry,
 };
 
+use super::{
+    document::Document,
+    subject::{Judged, Seen},
+};
+
 type Labels = Vec<(&'static str, String)>;
 
-/// A member's gauge: its name, its help, and where its value is.
+/// A gauge: its name, its help, and where its value is.
 type Figure<T> = (&'static str, &'static str, fn(&T) -> Option<u64>);
+
+const FLEET: [Figure<Judged>; 7] = [
+    ("converged", "1 if the fleet has converged, 0 if not or unknown", |fleet| {
+        Some(fleet.report.is_converged().into())
+    }),
+    ("verdict_since_timestamp_seconds", "Since when it has been seen converged, or not", |fleet| {
+        (fleet.history.since.at.as_millis() / 1000).try_into().ok()
+    }),
+    ("can_lose_member", "1 if it can lose a member, 0 if not or unknown", |fleet| {
+        Some((fleet.capacity.condition.status == Status::True).into())
+    }),
+    ("expected_members", "Members that there should be", |fleet| {
+        Some(fleet.report.application.expected_nodes.into())
+    }),
+    ("observed_members", "Members that were observed", |fleet| {
+        Some(fleet.report.application.observed_nodes.into())
+    }),
+    ("pending_cells", "Observed cells on an earlier generation", |fleet| {
+        Some(fleet.report.application.pending_cells)
+    }),
+    ("swapping_cells", "Observed cells in motion", |fleet| {
+        Some(fleet.report.application.swapping_cells)
+    }),
+];
 
 const PROGRESS: [Figure<NodeRow>; 5] = [
     ("holding_up", "Whether it keeps the fleet from converging", |row| {
@@ -39,81 +69,80 @@ const LOAD: [Figure<Sample>; 9] = [
     ("in_use_bytes", "Memory in use, by its own account", |sample| Some(sample.load.in_use_bytes)),
 ];
 
-/// Each scrape gets a new registry, so a version or a member that is gone leaves no series behind.
-pub(super) fn registry(report: &Report, capacity: &CapacityReport) -> Registry {
-    let mut registry = Registry::with_prefix("celld_state");
-    verdicts(&mut registry, report, capacity);
-    totals(&mut registry, report);
+/// Each poll gets a new registry, so a version or a member that is gone leaves no series behind.
+pub(super) fn document(seen: &Seen) -> Document {
+    let Seen::One(fleet) = seen;
+    let mut gauges = Gauges {
+        registry: Registry::with_prefix("celld_state"),
+        fleets: vec![(Labels::new(), fleet)],
+    };
+    gauges.of_fleets();
+    gauges.of_members();
+    let mut text = String::new();
+    encode(&mut text, &gauges.registry).expect("a string takes any write");
+    Document::new("application/openmetrics-text; version=1.0.0; charset=utf-8", text)
+}
 
-    let members = registry.sub_registry_with_prefix("member");
-    let labelled =
-        |name: &String, value: Option<u64>| Some((vec![("member", name.clone())], value?));
-    for (name, help, figure) in PROGRESS {
-        let rows = report.application.nodes.iter();
-        gauges(members, name, help, rows.filter_map(|row| labelled(&row.name, figure(row))));
+struct Gauges<'a> {
+    registry: Registry,
+    /// Each with the labels that tell it from the others.
+    fleets: Vec<(Labels, &'a Judged)>,
+}
+
+impl<'a> Gauges<'a> {
+    fn of_fleets(&mut self) {
+        for (name, help, figure) in FLEET {
+            self.add(name, help, |fleet| figure(fleet).map(|value| (Labels::new(), value)));
+        }
+        self.add("condition", "Each verdict, with its reason", |fleet| {
+            [&fleet.report.condition, &fleet.capacity.condition].map(|condition| {
+                let labels = vec![
+                    ("type", condition.kind.to_string()),
+                    ("status", condition.status.to_string()),
+                    ("reason", condition.reason.to_string()),
+                ];
+                (labels, 1)
+            })
+        });
+        self.add("expected_version", "The version that the fleet should run", |fleet| {
+            fleet.report.expected.iter().map(|it| (vec![("version", it.version.clone())], 1))
+        });
+        self.add("version_members", "Observed members on each version", |fleet| {
+            fleet.report.application.versions.iter().map(|seen| {
+                let labels =
+                    vec![("version", seen.version.clone()), ("prefix", seen.prefix.clone())];
+                (labels, seen.nodes.into())
+            })
+        });
     }
-    for (name, help, figure) in LOAD {
-        let rows = capacity.nodes.iter();
-        let series = rows.filter_map(|row| labelled(&row.name, figure(row.sample.as_ref()?)));
-        gauges(members, name, help, series);
+
+    fn of_members(&mut self) {
+        let series =
+            |name: &String, value: Option<u64>| Some((vec![("member", name.clone())], value?));
+        for (name, help, figure) in PROGRESS {
+            self.add(&format!("member_{name}"), help, |fleet| {
+                let rows = fleet.report.application.nodes.iter();
+                rows.filter_map(|row| series(&row.name, figure(row)))
+            });
+        }
+        for (name, help, figure) in LOAD {
+            self.add(&format!("member_{name}"), help, |fleet| {
+                let rows = fleet.capacity.nodes.iter();
+                rows.filter_map(|row| series(&row.name, figure(row.sample.as_ref()?)))
+            });
+        }
     }
-    registry
-}
 
-fn verdicts(registry: &mut Registry, report: &Report, capacity: &CapacityReport) {
-    let conditions = [&report.condition, &capacity.condition];
-    let [converged, can_lose] = conditions.map(|condition| condition.status == Status::True);
-    gauge(registry, "converged", "1 if the fleet has converged, 0 if not or unknown", converged);
-    gauge(registry, "can_lose_member", "1 if it can lose a member, 0 if not or unknown", can_lose);
-
-    let series = conditions.map(|condition| {
-        let labels = vec![
-            ("type", condition.kind.to_string()),
-            ("status", condition.status.to_string()),
-            ("reason", condition.reason.to_string()),
-        ];
-        (labels, 1)
-    });
-    gauges(registry, "condition", "Each verdict, with its reason", series);
-}
-
-fn totals(registry: &mut Registry, Report { application, expected, .. }: &Report) {
-    gauge(registry, "expected_members", "Members that there should be", application.expected_nodes);
-    gauge(registry, "observed_members", "Members that were observed", application.observed_nodes);
-    gauge(
-        registry,
-        "pending_cells",
-        "Observed cells on an earlier generation",
-        application.pending_cells,
-    );
-    gauge(registry, "swapping_cells", "Observed cells in motion", application.swapping_cells);
-
-    let series = expected.iter().map(|expected| (vec![("version", expected.version.clone())], 1));
-    gauges(registry, "expected_version", "The version that the fleet should run", series);
-    let series = application.versions.iter().map(|seen| {
-        (
-            vec![("version", seen.version.clone()), ("prefix", seen.prefix.clone())],
-            seen.nodes.into(),
-        )
-    });
-    gauges(registry, "version_members", "Observed members on each version", series);
-}
-
-fn gauge(registry: &mut Registry, name: &str, help: &str, value: impl Into<u64>) {
-    let gauge = Gauge::<u64, AtomicU64>::default();
-    gauge.set(value.into());
-    registry.register(name, help, gauge);
-}
-
-fn gauges(
-    registry: &mut Registry,
-    name: &str,
-    help: &str,
-    series: impl IntoIterator<Item = (Labels, u64)>,
-) {
-    let family = Family::<Labels, Gauge<u64, AtomicU64>>::default();
-    for (labels, value) in series {
-        family.get_or_create(&labels).set(value);
+    fn add<S>(&mut self, name: &str, help: &str, series: impl Fn(&'a Judged) -> S)
+    where
+        S: IntoIterator<Item = (Labels, u64)>,
+    {
+        let family = Family::<Labels, Gauge<u64, AtomicU64>>::default();
+        for (of_fleet, fleet) in &self.fleets {
+            for (labels, value) in series(fleet) {
+                family.get_or_create(&[of_fleet.clone(), labels].concat()).set(value);
+            }
+        }
+        self.registry.register(name, help, family);
     }
-    registry.register(name, help, family);
 }

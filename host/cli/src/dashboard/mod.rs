@@ -1,33 +1,41 @@
 //! `dashboard`: a page that judges the fleet in the browser, and the same verdicts for Prometheus.
 
 mod access;
+mod document;
+mod export;
+mod history;
 mod metrics;
+mod outbox;
 mod page;
 mod poller;
+mod prefix;
 mod relay;
+mod responses;
+mod round;
 mod server;
+mod subject;
+mod token;
 
-use std::{future::ready, net::SocketAddr, path::PathBuf, time::Duration};
+use std::{future::ready, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use axum::http::uri::Authority;
 use celld_state_host::Fleet;
 use tokio::sync::watch;
 
 use self::{
-    access::{Access, MAX_TOKEN_BYTES},
-    poller::Poller,
+    access::Access,
+    poller::{IDLE_INTERVAL, Poller},
+    subject::Subject,
+    token::Token,
 };
 use crate::{
     args::{Common, ExpectArgs, FleetArgs},
-    input,
     output::{self, Exit},
     serve, signal,
 };
 
 pub(crate) const DEFAULT_LISTEN: &str = "127.0.0.1:8090";
 
-/// The page calls a poll fresh for this long and a little more, and samples last only 45 s.
-const MAX_INTERVAL: Duration = Duration::from_secs(30);
 /// A viewer who is cut off loses nothing, so Ctrl-C needn't wait for a slow one.
 const LIMITS: serve::Limits = serve::Limits {
     connections: 256,
@@ -44,10 +52,10 @@ pub(crate) struct Args {
     /// A token for every request to carry: as a bearer token, or in a browser as the password
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
-    /// A name that the server is reached by, besides localhost; may be repeated
-    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    /// A name that the server is reached by, besides localhost; repeat it, or separate with commas
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = host_name)]
     allow_host: Vec<String>,
-    /// The least pause between two polls, up to 30s
+    /// The pause between polls while someone looks, up to 30s
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = interval)]
     interval: Duration,
     /// Write a static copy of the page, which decodes dropped files, and exit
@@ -61,14 +69,14 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     if let Some(folder) = args.export {
-        page::export(&folder)?;
+        export::write(&folder)?;
         return Ok(Exit::True);
     }
-    let token = args.token_file.map(|path| input::read(&path, MAX_TOKEN_BYTES)).transpose()?;
-    let access = Access::new(args.listen, args.allow_host, token.as_deref())?;
+    let token = args.token_file.map(Token::follow).transpose()?;
+    let access = Access::new(args.listen, args.allow_host, token)?;
     let expect = args.expect.expect()?;
     let (_, fleet) = watch::channel(args.fleet.fleet(common).await?.expecting(expect));
-    listen(args.listen, Poller::new(fleet, args.interval), access).await
+    listen(args.listen, Poller::new(Subject::One(fleet), args.interval), access).await
 }
 
 /// Shows a fleet whose expected version changes, with no token.
@@ -79,26 +87,30 @@ pub(crate) async fn show(
 ) -> anyhow::Result<Exit> {
     let access = Access::new(address, Vec::new(), None)
         .map_err(|_| anyhow::anyhow!("the demo listens only on a loopback address"))?;
-    listen(address, Poller::new(fleet, interval), access).await
+    listen(address, Poller::new(Subject::One(fleet), interval), access).await
 }
 
 async fn listen(address: SocketAddr, poller: Poller, access: Access) -> anyhow::Result<Exit> {
     let (stop, listener) = (signal::stop()?, serve::listen(address).await?);
     output::line(format_args!("The dashboard is at http://{}/", listener.local_addr()?))?;
-    let router = server::router(poller, access);
-    serve::until(stop, LIMITS, listener, |stream| ready(Ok(stream)), router).await;
-    Ok(Exit::True)
+    let poller = Arc::new(poller);
+    let router = server::router(Arc::clone(&poller), access);
+    tokio::select! {
+        () = serve::until(stop, LIMITS, listener, |stream| ready(Ok(stream)), router) => Ok(Exit::True),
+        polling = tokio::spawn(async move { poller.run().await }) => match polling? {},
+    }
 }
 
 fn host_name(text: &str) -> Result<String, &'static str> {
-    let authority = text.parse::<Authority>().map_err(|_| "give a host's name, not a URL")?;
+    let authority =
+        text.trim().parse::<Authority>().map_err(|_| "give a host's name, not a URL")?;
     Ok(authority.host().into())
 }
 
 fn interval(text: &str) -> anyhow::Result<Duration> {
     let interval = humantime::parse_duration(text)?;
     anyhow::ensure!(
-        !interval.is_zero() && interval <= MAX_INTERVAL,
+        !interval.is_zero() && interval <= IDLE_INTERVAL,
         "give more than 0s, up to 30s"
     );
     Ok(interval)

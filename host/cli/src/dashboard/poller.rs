@@ -1,49 +1,71 @@
-//! One poll for every viewer and scraper, made only when one of them asks.
+//! One poll for every viewer and scraper: often while they ask, and every 30 s otherwise.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use tokio::{
+    sync::{Notify, watch},
+    time::{Instant, sleep, timeout_at},
 };
 
-use celld_state_host::{Fleet, Poll};
-use tokio::sync::{Mutex, watch};
+use super::{
+    responses::Responses,
+    round::Round,
+    subject::{Histories, Subject},
+};
 
-/// Polls a fleet on demand, with a pause of at least `interval` between two polls.
+/// Keeps the history going. It is also the longest `--interval`, as samples last only 45 s.
+pub(super) const IDLE_INTERVAL: Duration = Duration::from_secs(30);
+
 pub(super) struct Poller {
-    fleet: watch::Receiver<Fleet>,
-    pub(super) interval: Duration,
-    latest: Arc<Mutex<Option<Arc<Polled>>>>,
-}
-
-/// A finished poll.
-pub(super) struct Polled {
-    pub(super) fleet: Fleet,
-    pub(super) poll: Poll,
-    pub(super) finished: Instant,
+    subject: Subject,
+    pub(super) responses: Responses,
+    interval: Duration,
+    /// Whoever subscribes is waiting for a poll.
+    latest: watch::Sender<Option<Arc<Round>>>,
+    asked: Notify,
 }
 
 impl Poller {
-    pub(super) fn new(fleet: watch::Receiver<Fleet>, interval: Duration) -> Self {
-        Self { fleet, interval, latest: Arc::default() }
+    pub(super) fn new(subject: Subject, interval: Duration) -> Self {
+        let (responses, latest, asked) = Default::default();
+        Self { subject, responses, interval, latest, asked }
     }
 
-    /// The poll that is under way, or the last one while it is fresh, or else a new one.
-    pub(super) async fn poll(&self) -> anyhow::Result<Arc<Polled>> {
-        let asked = Instant::now();
-        let mut latest = Arc::clone(&self.latest).lock_owned().await;
-        let is_fresh = |polled: &Arc<Polled>| asked.duration_since(polled.finished) < self.interval;
-        // A stale poll is dropped first, so that two polls' bodies aren't held at once.
-        *latest = latest.take().filter(is_fresh);
-        if let Some(polled) = &*latest {
-            return Ok(Arc::clone(polled));
+    /// Polls for ever, with a pause of at least the interval between two polls.
+    pub(super) async fn run(&self) -> Infallible {
+        let mut histories = Histories::new();
+        loop {
+            let round =
+                Round::poll(&self.subject, &self.responses, self.interval, &mut histories).await;
+            let idle_until = round.finished + IDLE_INTERVAL;
+            self.latest.send_replace(Some(Arc::new(round)));
+            sleep(self.interval).await;
+            let wanted = async {
+                while self.latest.receiver_count() == 0 {
+                    self.asked.notified().await;
+                }
+            };
+            timeout_at(idle_until, wanted).await.ok();
         }
+    }
 
-        let fleet = self.fleet.borrow().clone();
-        // In a task of its own, a poll outlives a viewer who leaves, and the next needn't start over.
-        let poll = tokio::spawn(async move {
-            let poll = fleet.poll_with_bodies().await;
-            Arc::clone(latest.insert(Arc::new(Polled { fleet, poll, finished: Instant::now() })))
-        });
-        Ok(poll.await?)
+    /// The last poll, however old it is.
+    pub(super) fn latest(&self) -> Option<Arc<Round>> {
+        self.latest.borrow().clone()
+    }
+
+    /// The last poll while it is fresh and isn't the one already `seen`, or else the next.
+    pub(super) async fn fresh(&self, seen: Option<&str>) -> Arc<Round> {
+        let (asked, mut latest) = (Instant::now(), self.latest.subscribe());
+        self.asked.notify_one();
+        loop {
+            if let Some(round) = &*latest.borrow_and_update()
+                && Some(round.id.as_str()) != seen
+                && asked < round.finished + self.interval
+            {
+                return Arc::clone(round);
+            }
+            latest.changed().await.expect("the poller holds the sender");
+        }
     }
 }

@@ -1,66 +1,31 @@
-//! A poll as the page takes it: one line of JSON, then the members' bodies back to back.
-//!
-//! The line's evidence lacks the readings of members that sent a body. The page decodes those itself.
+//! A poll as the page takes it. `page/messages.d.ts` has the same types.
 
-use std::{convert::Infallible, iter, time::Duration};
-
-use axum::{
-    body::Body,
-    http::header::{CONTENT_LENGTH, CONTENT_TYPE},
-    response::Response,
-};
-use bytes::Bytes;
-use celld_state::{Evidence, Timestamp};
-use futures_util::stream;
+use celld_state::Evidence;
 use serde::Serialize;
 
-use super::poller::Polled;
+use super::{document::Document, history::History, round::Round, subject::Judged};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Head {
-    age_ms: u128,
-    interval_ms: u128,
-    max_bytes: usize,
-    evidence: Evidence,
-    bodies: Vec<Undecoded>,
+struct Poll<'a> {
+    id: &'a str,
+    next_in_ms: u128,
+    #[serde(flatten)]
+    content: Content<'a>,
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Undecoded {
-    member: String,
-    received_at: Timestamp,
-    length: usize,
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum Content<'a> {
+    /// It has no verdict, as the page judges the evidence itself.
+    Fleet { evidence: &'a Evidence, history: &'a History },
 }
 
-pub(super) fn response(polled: &Polled, interval: Duration) -> anyhow::Result<Response> {
-    let mut evidence = polled.poll.evidence.clone();
-    let mut bodies = Vec::new();
-    for (reading, body) in iter::zip(std::mem::take(&mut evidence.readings), &polled.poll.bodies) {
-        match body {
-            Some(body) => bodies.push(Undecoded {
-                member: reading.member,
-                received_at: reading.received_at,
-                length: body.len(),
-            }),
-            None => evidence.readings.push(reading),
-        }
-    }
-    let mut head = serde_json::to_vec(&Head {
-        age_ms: polled.finished.elapsed().as_millis(),
-        interval_ms: interval.as_millis(),
-        max_bytes: polled.fleet.client().max_bytes(),
-        evidence,
-        bodies,
-    })?;
-    head.push(b'\n');
+pub(super) fn fleet<'a>(round: &Round, judged: &'a Judged) -> &'a Document {
+    let Judged { evidence, history, for_page, .. } = judged;
+    for_page.get_or_init(|| document(round, Content::Fleet { evidence, history }))
+}
 
-    // Every viewer is sent the same buffers, not copies.
-    let parts: Vec<Bytes> =
-        iter::once(head.into()).chain(polled.poll.bodies.iter().flatten().cloned()).collect();
-    Ok(Response::builder()
-        .header(CONTENT_TYPE, "application/vnd.celld-state.poll")
-        .header(CONTENT_LENGTH, parts.iter().map(Bytes::len).sum::<usize>())
-        .body(Body::from_stream(stream::iter(parts.into_iter().map(Ok::<_, Infallible>))))?)
+fn document(round: &Round, content: Content<'_>) -> Document {
+    Document::json(&Poll { id: &round.id, next_in_ms: round.next_in.as_millis(), content })
 }

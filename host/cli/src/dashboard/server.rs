@@ -1,18 +1,38 @@
-//! The routes. None of them takes anything from the request.
+//! The routes. A request can pick from what a poll saw, but never makes the server ask for more.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
-    Json, Router,
-    extract::{Request, State},
-    http::{HeaderValue, StatusCode},
+    Router,
+    extract::{Query, Request, State},
+    http::{HeaderMap, HeaderValue, StatusCode},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::get,
 };
+use serde::Deserialize;
+use tokio::time::timeout;
 
-use super::{access::Access, metrics, page, poller::Poller, relay};
-use crate::serve;
+use super::{
+    access::Access,
+    document::{Document, Encoding},
+    metrics,
+    outbox::Outbox,
+    page,
+    poller::Poller,
+    prefix, relay,
+    subject::Seen,
+};
+
+pub(super) const ENDPOINTS: [&str; 5] = [POLL, RESPONSE, REPORT, METRICS, HEALTH];
+const POLL: &str = "api/poll";
+const RESPONSE: &str = "api/response";
+const REPORT: &str = "api/report";
+const METRICS: &str = "metrics";
+const HEALTH: &str = "healthz";
+
+/// The page gets an answer at least this often, so that silence means a lost server.
+const HEARTBEAT: Duration = Duration::from_secs(1);
 
 const HEADERS: [(&str, &str); 6] = [
     ("cache-control", "no-store"),
@@ -23,13 +43,38 @@ const HEADERS: [(&str, &str); 6] = [
     ("x-frame-options", "DENY"),
 ];
 
-pub(super) fn router(poller: Poller, access: Access) -> Router {
-    page::routes()
-        .route("/api/poll", get(poll))
-        .route("/api/report", get(report))
-        .route("/metrics", get(scrape))
-        .with_state(Arc::new(poller))
+struct Server {
+    poller: Arc<Poller>,
+    outbox: Outbox,
+}
+
+type Shared = State<Arc<Server>>;
+type Answer = Result<Response, Fault>;
+
+#[derive(Deserialize)]
+struct Params {
+    /// The id of the poll that the page has.
+    after: Option<String>,
+    /// The UID of the member whose details are open.
+    member: Option<String>,
+}
+
+pub(super) fn router(poller: Arc<Poller>, access: Access) -> Router {
+    let files = page::FILES.iter().fold(Router::new(), |router, &(name, bytes)| {
+        let file = Arc::new(Document::new(page::media_type(name), bytes));
+        let send = async move |server: Shared, headers| server.send(&file, &headers).await;
+        router.route(&format!("/{name}"), get(send))
+    });
+    let routes = files
+        .route(&format!("/{POLL}"), get(poll))
+        .route(&format!("/{RESPONSE}"), get(response))
+        .route(&format!("/{REPORT}"), get(report))
+        .route(&format!("/{METRICS}"), get(scrape))
+        .fallback((StatusCode::NOT_FOUND, "the dashboard has nothing at this path\n"))
+        .with_state(Arc::new(Server { poller, outbox: Outbox::default() }))
         .layer(middleware::from_fn_with_state(Arc::new(access), guard))
+        .route(&format!("/{HEALTH}"), get("ok\n"));
+    Router::new().fallback_service(routes).layer(middleware::map_request(prefix::strip))
 }
 
 async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
@@ -43,22 +88,47 @@ async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) 
     response
 }
 
-async fn poll(State(poller): State<Arc<Poller>>) -> Result<Response, Fault> {
-    Ok(relay::response(&*poller.poll().await?, poller.interval)?)
+/// The next poll that the page hasn't seen, or no content if none ends within a heartbeat.
+async fn poll(server: Shared, params: Query<Params>, headers: HeaderMap) -> Answer {
+    if let Some(member) = &params.member {
+        server.poller.responses.want(member);
+    }
+    let Ok(round) = timeout(HEARTBEAT, server.poller.fresh(params.after.as_deref())).await else {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    };
+    let Seen::One(judged) = round.seen.as_ref().map_err(Clone::clone)?;
+    let mut response = server.send(relay::fleet(&round, judged), &headers).await?;
+    // Everything else is the same for each viewer, and so is compressed only once.
+    let age = u64::try_from(round.finished.elapsed().as_millis())?;
+    response.headers_mut().insert("poll-age-ms", age.into());
+    Ok(response)
 }
 
-async fn report(State(poller): State<Arc<Poller>>) -> Result<Response, Fault> {
-    let polled = poller.poll().await?;
-    let report = polled.fleet.client().engine().convergence(&polled.poll.evidence).await?;
-    Ok(Json(report).into_response())
+/// A member's raw response, if the page asked for it before the last poll and the member sent one.
+async fn response(server: Shared, params: Query<Params>, headers: HeaderMap) -> Answer {
+    let round = server.poller.latest();
+    match round.as_ref().and_then(|round| round.responses.get(params.member.as_ref()?)) {
+        Some(document) => server.send(document, &headers).await,
+        None => Ok(StatusCode::NO_CONTENT.into_response()),
+    }
 }
 
-async fn scrape(State(poller): State<Arc<Poller>>) -> Result<Response, Fault> {
-    let polled = poller.poll().await?;
-    let (engine, evidence) = (polled.fleet.client().engine(), &polled.poll.evidence);
-    let (report, capacity) =
-        (engine.convergence(evidence).await?, engine.capacity(evidence).await?);
-    Ok(serve::metrics(&metrics::registry(&report, &capacity)))
+async fn report(server: Shared, headers: HeaderMap) -> Answer {
+    let round = server.poller.fresh(None).await;
+    let Seen::One(judged) = round.seen.as_ref().map_err(Clone::clone)?;
+    server.send(judged.report_json.get_or_init(|| Document::json(&judged.report)), &headers).await
+}
+
+async fn scrape(server: Shared, headers: HeaderMap) -> Answer {
+    let round = server.poller.fresh(None).await;
+    let seen = round.seen.as_ref().map_err(Clone::clone)?;
+    server.send(round.metrics.get_or_init(|| metrics::document(seen)), &headers).await
+}
+
+impl Server {
+    async fn send(&self, document: &Document, request: &HeaderMap) -> Answer {
+        Ok(self.outbox.send(document, Encoding::accepted_by(request)).await?)
+    }
 }
 
 /// A fault of ours. The fleet's faults are part of the verdict.

@@ -1,14 +1,15 @@
 // Files in and out of the page.
 
-/** @import { Evidence } from "./package/index.js" */
+/** @import { Judged, Picked } from "./messages.js" */
 import { byId, element } from "./view/dom.js";
+import { fleetName } from "./view/format.js";
 
-/** @param {(file: File) => void} open Called with each file that is dropped or picked. */
+/** @param {(files: Picked[]) => void} open Called with the files that are dropped or picked together. */
 export function watchForFiles(open) {
   const picker = /** @type {HTMLInputElement} */ (byId("file"));
   byId("open").addEventListener("click", () => picker.click());
   picker.addEventListener("change", () => {
-    if (picker.files?.[0]) open(picker.files[0]);
+    if (picker.files?.length) open([...picker.files].map((file) => ({ file, isFolder: false })));
     picker.value = "";
   });
 
@@ -23,15 +24,28 @@ export function watchForFiles(open) {
   addEventListener("drop", (event) => {
     event.preventDefault();
     overlay.hidden = true;
-    if (event.dataTransfer?.files[0]) open(event.dataTransfer.files[0]);
+    const dropped = [...(event.dataTransfer?.items ?? [])].flatMap((item) => {
+      const file = item.getAsFile();
+      return file ? [{ file, isFolder: item.webkitGetAsEntry()?.isDirectory ?? false }] : [];
+    });
+    if (dropped.length > 0) open(dropped);
   });
 }
 
-/** @param {Evidence} evidence */
-export function offerDownload(evidence) {
+/** @param {Judged} judged */
+export function saveEvidence(judged) {
+  const { evidence } = judged;
+  save(new Blob([JSON.stringify(evidence)]), "evidence", fleetName(judged), evidence.judgedAt.replaceAll(":", ""));
+}
+
+/**
+ * @param {Blob} json
+ * @param {...string} words The file's name.
+ */
+export function save(json, ...words) {
   const link = element("a");
-  link.href = URL.createObjectURL(new Blob([JSON.stringify(evidence)], { type: "application/json" }));
-  link.download = `evidence-${evidence.judgedAt.replaceAll(":", "")}.json`;
+  link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
+  link.download = `${words.map((word) => word.slice(0, 120).replace(/[^\w.]+/g, "-")).filter(Boolean).join("-")}.json`;
   link.click();
   URL.revokeObjectURL(link.href);
 }

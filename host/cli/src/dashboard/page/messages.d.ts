@@ -1,6 +1,15 @@
-// What the worker tells the page.
+// What the server, the worker and the page tell each other. `relay.rs` and `history.rs` have the server's side.
 
-import type { CapacityReport, Evidence, Report, StateOrRefusal } from "./package/index.js";
+import type {
+  CapacityReport,
+  Condition,
+  Evidence,
+  Expected,
+  FleetRef,
+  Report,
+  StateOrRefusal,
+  Status,
+} from "./package/index.js";
 
 /** Evidence, and both verdicts on it. */
 export interface Judged {
@@ -9,20 +18,91 @@ export interface Judged {
   capacity: CapacityReport;
 }
 
-/** A poll of the fleet. */
-export interface Polled extends Judged {
-  kind: "polled";
-  /** How long ago the server finished it. */
-  ageMs: number;
-  /** How long the server keeps one before it polls again. */
-  intervalMs: number;
+/** Since when a fleet has been converged, or has not. After `first-poll`, it may have been so for longer. */
+export interface Since {
+  at: string;
+  event: "first-poll" | "new-expectation" | "new-verdict";
 }
 
-/** What came of asking the server. A static copy of the page has none. */
-export type News = Polled | { kind: "lost"; cause: string } | { kind: "static" };
+/** One earlier poll. */
+export interface Point {
+  at: string;
+  status: Status;
+  /** Absent when no member was observed. */
+  cellsLeft?: number;
+  /** Whether the server kept polling since the point before. */
+  follows: boolean;
+}
 
-/** What a file turned out to be. */
-export type Content =
-  ({ kind: "evidence" } & Judged) | { kind: "state"; state: StateOrRefusal } | { kind: "unreadable"; cause: string };
+export interface History {
+  since: Since;
+  points: Point[];
+}
 
-export type Message = { news: News } | { name: string; content: Content };
+/** One fleet of the overview, as the server judged it. */
+export interface Summary {
+  /** What the fleet's own page goes by. */
+  key: string;
+  fleet: FleetRef;
+  judgedAt: string;
+  since: Since;
+  condition: Condition;
+  expected?: Expected;
+  version?: string;
+  observedNodes: number;
+  expectedNodes: number;
+  canLoseMember: Status;
+}
+
+/** Every fleet, worst first, and why some may be missing. */
+export interface Overview {
+  kind: "overview";
+  scope: string;
+  fleets: Summary[];
+  failures: string[];
+}
+
+/** A poll as the server sends it. */
+export type Poll = { id: string; nextInMs: number } & (
+  { kind: "fleet"; evidence: Evidence; history: History } | Overview | { kind: "gone" }
+);
+
+/** A poll once the worker has judged it. */
+export type Polled = {
+  /** How long ago the server finished it. */
+  ageMs: number;
+  /** About how long after it the next one is due. */
+  nextInMs: number;
+} & (({ kind: "fleet"; history: History } & Judged) | Overview | { kind: "gone" });
+
+/** Why the server gives no polls. */
+export interface Lost {
+  kind: "lost";
+  headline: string;
+  cause: string;
+}
+
+/** What came of asking the server. */
+export type News = Polled | Lost | { kind: "waiting" };
+
+/** A member's raw response, and what the worker made of it. */
+export interface RawResponse {
+  body: Blob;
+  state: StateOrRefusal;
+}
+
+export interface Picked {
+  file: File;
+  isFolder: boolean;
+}
+
+/** What files turned out to be. */
+export type Opened = { names: string[] } & (
+  ({ kind: "evidence" } & Judged) | { kind: "state"; state: StateOrRefusal } | { kind: "unreadable"; cause: string }
+);
+
+/** To the worker: which fleet to follow, whose raw response to fetch, or files to read. */
+export type Order = { follow: string | undefined } | { member: string | undefined } | { files: Picked[] };
+
+/** To the page. */
+export type Message = { news: News } | { member: string; response: RawResponse | undefined } | { opened: Opened };

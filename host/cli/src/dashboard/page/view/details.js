@@ -1,98 +1,104 @@
-// Every figure of one member, or of one saved response.
+// The dialog with every figure of one member.
 
-/** @import { Application, Capacity, CapacityRow, NodeRow, Sample, StateOrRefusal } from "../package/index.js" */
-import { byId, element, prose, setChildren, setText } from "./dom.js";
-import { bytes, number } from "./format.js";
+/** @import { RawResponse } from "../messages.js" */
+/** @import { Member } from "./members.js" */
+import { save } from "../files.js";
+import { byId, prose, setChildren, setText } from "./dom.js";
+import { bytes, counted } from "./format.js";
+import { applicationFigures, capacityFigures, code, part } from "./parts.js";
 
-/** @typedef {Record<string, string | number | boolean | Node | undefined>} Figures */
+const dialog = /** @type {HTMLDialogElement} */ (byId("details"));
+const address = /** @type {HTMLInputElement} */ (byId("address"));
+
+/** @type {Member[]} */
+let members = [];
+/** @type {Member | undefined} */
+let shown;
+/** @type {RawResponse | undefined} */
+let response;
+/** @type {(uid: string | undefined) => void} */
+let announce = () => {};
+
+dialog.addEventListener("close", () => dialog.open || show(undefined));
+byId("save-response").addEventListener("click", () => response && save(response.body, "state", shown?.row.name ?? ""));
+byId("copy").addEventListener("click", async () => {
+  address.select();
+  // Over plain HTTP there is no `navigator.clipboard`.
+  const copied = await navigator.clipboard?.writeText(address.value).then(
+    () => true,
+    () => false,
+  );
+  setText(byId("copied"), copied || document.execCommand("copy") ? "Copied" : "Selected: press Ctrl+C");
+});
+
+/** @param {(uid: string | undefined) => void} listener Told whose details are open. */
+export function onOpenMember(listener) {
+  announce = listener;
+}
+
+/** @param {string} key */
+export function openDetails(key) {
+  show(members.find((member) => member.key === key));
+}
 
 /**
- * @param {NodeRow} row
- * @param {CapacityRow | undefined} load
+ * Keeps open details up to date.
+ * @param {Member[]} latest
+ * @param {{ live: boolean }} source A recording holds no raw response.
  */
-export function showMember(row, load) {
+export function showDetails(latest, { live }) {
+  members = latest;
+  byId("response").hidden = !live;
+  if (shown && dialog.open) openDetails(shown.key);
+}
+
+/** @param {Member | undefined} member */
+function show(member) {
+  const isOther = member?.row.uid !== shown?.row.uid;
+  shown = member;
+  if (isOther) {
+    announce(member?.row.uid);
+    setText(byId("copied"), "");
+    drawResponse(undefined, "Its raw response comes with the next poll, if it answers.");
+  }
+  if (!member) return dialog.close();
+
+  const { row, load, label } = member;
   setText(byId("details-title"), row.name);
-  const identity = { State: row.reason, "Pod UID": row.uid === row.name ? undefined : code(row.uid) };
+  if (address.value !== row.name) address.value = row.name;
+  const identity = { State: label, "Pod UID": row.uid === row.name ? undefined : code(row.uid) };
   setChildren(
     byId("details-body"),
     part("Application", row.holdUp, { ...identity, ...applicationFigures(row) }),
     part("Capacity", load?.message, load?.sample ? capacityFigures(load.sample) : { State: load?.reason }),
   );
-}
-
-/** @param {StateOrRefusal | undefined} state */
-export function showState(state) {
-  byId("parts").hidden = !state || "error" in state;
-  if (!state || "error" in state) return;
-  const { application, capacity } = state;
-  setChildren(
-    byId("parts"),
-    "error" in application
-      ? part("Application", application.error.message, { Error: application.error.kind })
-      : part("Application", undefined, applicationFigures(application)),
-    "error" in capacity
-      ? part("Capacity", capacity.error.message, { Error: capacity.error.kind })
-      : part("Capacity", undefined, capacityFigures(capacity)),
-  );
+  if (!dialog.open) dialog.showModal();
 }
 
 /**
- * @param {Partial<Application>} application
- * @returns {Figures}
+ * @param {string} uid
+ * @param {RawResponse | undefined} latest
  */
-function applicationFigures(application) {
-  return {
-    Version: code(application.version),
-    Prefix: code(application.prefix),
-    Generation: application.generation,
-    "Resident cells": application.residentCells,
-    "Pending cells": application.pendingCells,
-    "Swapping cells": application.swappingCells,
-    "Restoring cells": application.restoringCells,
-    Process: code(application.runtimeGeneration),
-  };
+export function showResponse(uid, latest) {
+  if (uid !== shown?.row.uid) return;
+  if (latest) drawResponse(latest, `Raw response of ${bytes(latest.body.size)}, decoded here: ${gist(latest)}.`);
+  else if (response) drawResponse(undefined, "The last poll has no raw response from it.");
 }
 
 /**
- * @param {Capacity & Partial<Sample>} load
- * @returns {Figures}
+ * @param {RawResponse | undefined} latest
+ * @param {string} words
  */
-function capacityFigures(load) {
-  return {
-    "Has room": load.hasRoom,
-    "Memory headroom": load.memoryHeadroom,
-    Pressured: load.pressured,
-    Draining: load.draining,
-    "Rebalancer paused": load.rebalancePaused,
-    "Waiting for capacity": load.capacityWaiting,
-    "Waiting for activation": load.activationWaiting,
-    "Occupied slots": load.occupied,
-    "Owned cells": load.ownedCells,
-    "Memory in use": bytes(load.inUseBytes),
-    "Resident set": bytes(load.rssBytes),
-    "Container CPU": load.metrics && `${number(load.metrics.cpuMillicores)} millicores`,
-    "Container memory": load.metrics && bytes(load.metrics.memoryBytes),
-    "Metrics Server": load.metricsMissing,
-  };
+function drawResponse(latest, words) {
+  response = latest;
+  setChildren(byId("response-summary"), ...prose(words));
+  byId("save-response").ariaDisabled = String(!latest);
 }
 
-/** @param {string | undefined} text */
-function code(text) {
-  return text === undefined ? undefined : element("code", "", text);
-}
-
-/**
- * @param {string} title
- * @param {string | undefined} problem
- * @param {Figures} figures Those that are undefined are left out: missing data is never zero.
- */
-function part(title, problem, figures) {
-  const rows = Object.entries(figures).flatMap(([name, value]) => {
-    if (value === undefined) return [];
-    const shown =
-      typeof value === "boolean" ? (value ? "Yes" : "No") : typeof value === "number" ? number(value) : value;
-    return [element("div", "", element("dt", "", name), element("dd", "", shown))];
-  });
-  const note = problem === undefined ? "" : element("p", "problem", ...prose(problem));
-  return element("section", "", element("h3", "", title), note, element("dl", "", ...rows));
+/** @param {RawResponse} latest */
+function gist({ state }) {
+  const application = "error" in state ? state : state.application;
+  if ("error" in application) return application.error.message;
+  const { version, generation, residentCells } = application;
+  return `\`${version}\` at generation ${generation}, with ${counted(residentCells, "cell")}`;
 }

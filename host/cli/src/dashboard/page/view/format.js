@@ -1,6 +1,6 @@
 // Figures and names in words.
 
-/** @import { Evidence } from "../package/index.js" */
+/** @import { Judged } from "../messages.js" */
 
 export const { format: number } = new Intl.NumberFormat("en");
 
@@ -14,6 +14,7 @@ export function counted(count, noun) {
 
 /** @param {number} count */
 export function bytes(count) {
+  if (count < 2 ** 20) return `${number(Math.ceil(count / 2 ** 10))} KiB`;
   return count < 2 ** 30 ? `${number(Math.round(count / 2 ** 20))} MiB` : `${(count / 2 ** 30).toFixed(1)} GiB`;
 }
 
@@ -21,7 +22,8 @@ export function bytes(count) {
 export function duration(ms) {
   const seconds = Math.round(ms / 1000);
   if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
 }
 
 /** @param {string} timestamp */
@@ -34,11 +36,27 @@ export function sentence(clause) {
   return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 }
 
-/** @param {Evidence} evidence */
-export function fleetName({ opening }) {
+/** @param {string[]} items */
+export function listed(items) {
+  return new Intl.ListFormat("en-GB").format(items);
+}
+
+/**
+ * Up to two names, and otherwise the first and a count.
+ * @param {string[]} names
+ */
+export function firstOf(names) {
+  return listed(names.length > 2 ? [`${names[0]}`, `${number(names.length - 1)} more`] : names);
+}
+
+/**
+ * A fleet outside Kubernetes has no name, so it goes by its members.
+ * @param {Judged} judged
+ */
+export function fleetName({ evidence: { opening }, report }) {
   if ("kubernetes" in opening) {
     const { kind, namespace, name } = opening.kubernetes.fleet;
     return `${kind} ${namespace}/${name}`;
   }
-  return "addresses" in opening ? `Fleet of ${counted(opening.addresses.expected, "node")}` : "";
+  return firstOf((report.application.nodes ?? []).map(({ name }) => name));
 }

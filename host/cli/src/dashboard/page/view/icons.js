@@ -1,5 +1,7 @@
 // Each state has a shape of its own, so that colour is never the only sign.
 
+import { element, withData } from "./dom.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 /** Each icon's strokes on a 24 by 24 disc, and the tone that goes with it. */
@@ -7,6 +9,7 @@ const ICONS = /** @type {const} */ ({
   done: { tone: "good", path: "M7 12.5l3.3 3.3L17 9" },
   moving: { tone: "busy", path: "M7 8l4 4-4 4M13 8l4 4-4 4" },
   behind: { tone: "busy", path: "M7 10h10M7 14h10M14 6.5l-4 11" },
+  adopting: { tone: "busy", path: "M12 7v5.5l3.5 2" },
   fault: { tone: "bad", path: "M12 6.5v6.5M12 17v.1" },
   unknown: { tone: "unknown", path: "M9.2 9.3a2.9 2.9 0 1 1 4.3 2.6c-.9.5-1.5 1-1.5 1.9M12 17.3v.1" },
   offline: { tone: "none", path: "M8 8l8 8M16 8l-8 8" },
@@ -29,7 +32,7 @@ export function icon(name) {
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", "true");
   svg.append(path);
-  return svg;
+  return withData(element("span", "icon", svg), { tone: toneOf(name) });
 }
 
 /**

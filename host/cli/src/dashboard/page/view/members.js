@@ -1,128 +1,98 @@
 // A tile for each member, with those that hold things up first.
 
 /** @import { Judged } from "../messages.js" */
-/** @import { CapacityRow, NodeRow, Report } from "../package/index.js" */
+/** @import { CapacityRow, NodeRow } from "../package/index.js" */
 /** @import { Icon } from "./icons.js" */
-import { showMember } from "./details.js";
-import { byId, fill, prose, setChildren, setText } from "./dom.js";
+import { openDetails, showDetails } from "./details.js";
+import { bar, byId, element, prose, setText, withData } from "./dom.js";
 import { counted, number } from "./format.js";
 import { icon, toneOf } from "./icons.js";
+import { SteadyList } from "./list.js";
+import { memberState } from "./states.js";
 import { assignColours, colourOf } from "./versions.js";
+
+/**
+ * @typedef {object} Member
+ * @property {string} key
+ * @property {NodeRow} row
+ * @property {CapacityRow | undefined} load
+ * @property {Icon} state
+ * @property {string} label
+ */
 
 /** The least likely to mend itself comes first. @type {Icon[]} */
 const ORDER = ["unknown", "behind", "moving", "done"];
 const MANY = 24;
 
 const list = byId("tiles");
-const dialog = /** @type {HTMLDialogElement} */ (byId("details"));
-const template = /** @type {HTMLTemplateElement} */ (byId("tile"));
+const tiles = new SteadyList(list);
 const { compare } = new Intl.Collator("en", { numeric: true });
 
-/**
- * Tiles are changed in place, so that focus and clicks survive a poll.
- * @type {Map<string, { item: HTMLElement, row: NodeRow, load: CapacityRow | undefined }>}
- */
-let tiles = new Map();
-let opened = "";
+list.addEventListener("click", ({ target, detail: clicks }) => {
+  const item = target instanceof Element ? target.closest("li") : null;
+  // Dragging over a name selects it, and ends in a click.
+  const selection = getSelection();
+  const selected = clicks > 0 && selection?.type === "Range" && item?.contains(selection.anchorNode);
+  if (item?.dataset.key && !selected) openDetails(item.dataset.key);
+});
 
 /**
- * @param {NodeRow} row
- * @returns {[Icon, string]}
+ * The members, worst first.
+ * @param {Judged} judged
+ * @returns {Member[]}
  */
-function stateOf({ reason, holdUp }) {
-  switch (reason) {
-    case "Converged":
-      return holdUp === undefined ? ["done", "Converged"] : ["behind", "Out of step"];
-    case "CellsTransitioning":
-      return ["moving", "Moving cells"];
-    case "StaleOrIncomplete":
-      return ["unknown", "Stale"];
-    default:
-      return ["unknown", reason];
-  }
-}
-
-/** @param {Report} report */
-function sorted({ application }) {
-  const rank = (/** @type {NodeRow} */ row) => ORDER.indexOf(stateOf(row)[0]);
-  return (application.nodes ?? []).toSorted((a, b) => rank(a) - rank(b) || compare(a.name, b.name));
-}
-
-/** @param {Report} report */
-export function holdersOf(report) {
-  return sorted(report).filter(({ holdUp }) => holdUp !== undefined);
-}
-
-/** @param {Judged | undefined} judged */
-export function showMembers(judged) {
-  if (judged) assignColours(judged.report);
-  const rows = judged ? sorted(judged.report) : [];
-  const loads = new Map(judged?.capacity.nodes.map((load) => [load.uid, load]));
-  const focused = document.activeElement;
-
-  list.classList.toggle("many", rows.length > MANY);
-  const previous = tiles;
-  tiles = new Map();
-  for (const row of rows) {
+export function membersOf({ report, capacity }) {
+  const loads = new Map(capacity.nodes.map((load) => [load.uid, load]));
+  /** @type {Set<string>} */
+  const keys = new Set();
+  const members = (report.application.nodes ?? []).map((row) => {
     // One address may be listed twice.
     let key = row.name;
-    while (tiles.has(key)) key += "\n";
-    const item = previous.get(key)?.item ?? newTile(key);
-    tiles.set(key, { item, row, load: loads.get(row.uid) });
-    update(item, row, loads.get(row.uid));
-  }
-  previous.forEach(({ item }, key) => tiles.has(key) || item.remove());
-  let next = list.firstElementChild;
-  for (const { item } of tiles.values()) {
-    if (item === next) next = item.nextElementSibling;
-    else list.insertBefore(item, next);
-  }
-  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
-
-  const holding = rows.filter(({ holdUp }) => holdUp !== undefined).length;
-  const share = `${holding > 0 ? number(holding) : "none"} of ${number(rows.length)}`;
-  setText(
-    byId("members-summary"),
-    rows.length > 0 ? `${share} ${holding > 1 ? "hold" : "holds"} things up` : "none found",
-  );
-  if (dialog.open) open(opened);
-}
-
-/** @param {string} key */
-function newTile(key) {
-  const item = /** @type {HTMLElement} */ (template.content.firstElementChild?.cloneNode(true));
-  item.addEventListener("click", () => open(key));
-  return item;
-}
-
-/** @param {string} key */
-function open(key) {
-  const tile = tiles.get((opened = key));
-  if (!tile) return dialog.close();
-  showMember(tile.row, tile.load);
-  if (!dialog.open) dialog.showModal();
+    while (keys.has(key)) key += "\n";
+    keys.add(key);
+    const [state, label] = memberState(row);
+    return { key, row, load: loads.get(row.uid), state, label };
+  });
+  const rank = (/** @type {Member} */ { state, load }) => ORDER.indexOf(state) - (load?.sample?.hasRoom === false ? 0.5 : 0);
+  return members.sort((a, b) => rank(a) - rank(b) || compare(a.row.name, b.row.name));
 }
 
 /**
- * @param {HTMLElement} item
- * @param {NodeRow} row
- * @param {CapacityRow | undefined} load
+ * @param {Judged | undefined} judged
+ * @param {{ live: boolean }} source
  */
-function update(item, row, load) {
-  const part = (/** @type {string} */ name) => /** @type {HTMLElement} */ (item.querySelector(`.${name}`));
-  const [name, label] = stateOf(row);
+export function showMembers(judged, source) {
+  if (judged) assignColours(judged.report);
+  const members = judged ? membersOf(judged) : [];
+  list.classList.toggle("many", members.length > MANY);
+  tiles.show(members.map((member) => [member.key, tile(member)]));
+  showDetails(members, source);
+
+  const holding = members.filter(({ state }) => state !== "done").length;
+  const share = `${holding > 0 ? number(holding) : "none"} of ${number(members.length)}`;
+  setText(
+    byId("members-summary"),
+    members.length > 0 ? `${share} ${holding > 1 ? "hold" : "holds"} things up` : "none found",
+  );
+}
+
+/** @param {Member} member */
+function tile({ key, row, load, state, label }) {
   const { residentCells = 0, pendingCells = 0 } = row;
   const hasRoom = load?.sample?.hasRoom;
-
-  item.dataset.tone = toneOf(name);
-  item.dataset.colour = colourOf(row.version);
-  setText(part("name"), row.name);
-  setChildren(part("icon"), icon(name));
-  setText(part("label"), label);
-  setText(part("version"), row.version ?? "");
-  part("bar").hidden = row.version === undefined;
-  fill(part("bar"), residentCells > 0 ? 1 - pendingCells / residentCells : 1);
-  setChildren(part("note"), ...prose(row.holdUp ?? counted(residentCells, "cell")));
-  setText(part("room"), hasRoom === undefined ? "Room unknown" : hasRoom ? "Has room" : "No room");
-  part("room").classList.toggle("lacking", hasRoom === false);
+  const note = row.holdUp ?? (hasRoom === false ? load?.message : undefined) ?? counted(residentCells, "cell");
+  const button = element(
+    "button",
+    "tile",
+    element("span", "name", row.name),
+    element("span", "state", icon(state), element("span", "label", label)),
+    element("span", "version", row.version ?? ""),
+    row.version === undefined ? "" : bar(residentCells > 0 ? 1 - pendingCells / residentCells : 1),
+    element("span", "note", ...prose(note)),
+    hasRoom === false
+      ? element("span", "room lacking", "No room")
+      : element("span", "room", hasRoom ? "Has room" : "Room unknown"),
+  );
+  button.ariaHasPopup = "dialog";
+  return withData(element("li", "", button), { key, tone: toneOf(state), colour: colourOf(row.version) });
 }

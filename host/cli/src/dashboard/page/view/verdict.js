@@ -1,55 +1,45 @@
-// The top of the page: is the deploy done, and if not, who holds it up?
+// The top of the page: is the deploy done, and if not, who holds it up and for how long?
 
-/** @import { Judged } from "../messages.js" */
-/** @import { Reason, Report } from "../package/index.js" */
+/** @import { Judged, Since } from "../messages.js" */
+/** @import { CapacityReport, Condition } from "../package/index.js" */
 /** @import { Icon } from "./icons.js" */
 import { byId, element, prose, setChildren, setText } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, duration, firstOf, number, time } from "./format.js";
 import { favicon, icon, toneOf } from "./icons.js";
-import { holdersOf } from "./members.js";
+import { membersOf } from "./members.js";
+import { fleetState, heldFor, heldInWords } from "./states.js";
 
-/** @type {Partial<Record<Reason, [Icon, string]>>} */
-const HEADLINES = {
-  Converged: ["done", "The deploy is done"],
-  Converging: ["moving", "Not done: cells are moving"],
-  MixedVersions: ["behind", "Not done: mixed versions"],
-  UnexpectedVersion: ["fault", "Not done: wrong version"],
-  IncompleteCoverage: ["unknown", "Can't tell: not every member is observed"],
-  MembershipChanged: ["unknown", "Can't tell: the members changed"],
-  MembershipUnavailable: ["unknown", "Can't tell: the members can't be listed"],
-  WorkloadUnavailable: ["unknown", "Can't tell: the workload can't be read"],
-  FleetDeleting: ["unknown", "Can't tell: the fleet is being deleted"],
-};
-
-/**
- * @param {Report} report
- * @returns {[Icon, string]}
- */
-function headline({ condition, expected }) {
-  // Agreement alone doesn't show that a deploy arrived.
-  if (condition.status === "True" && !expected) return ["done", "All members agree"];
-  return HEADLINES[condition.reason] ?? ["unknown", condition.reason];
-}
-
-/** @param {Report} report */
-export function summary({ condition }) {
-  return `${condition.status} · ${condition.reason}`;
+/** @param {Condition} condition */
+export function summary({ status, reason }) {
+  return `${status} · ${reason}`;
 }
 
 /**
  * @param {Judged} judged
- * @param {{ age: string, recorded: boolean }} source
+ * @param {{ since: Since, ageMs: number } | undefined} live Undefined for a recording.
  */
-export function showVerdict({ report, capacity }, { age, recorded }) {
-  const [name, words] = headline(report);
-  showNotice(name, recorded ? `Recorded: ${words}` : words, report.condition.message, summary(report), true);
+export function showVerdict(judged, live) {
+  const { condition, expected } = judged.report;
+  const { judgedAt } = judged.evidence;
+  const held = live && heldFor(live.since, judgedAt, live.ageMs);
+  const [name, words] = fleetState(judged.report, held);
+  showNotice(name, live ? words : `Recorded: ${words}`, condition.message, summary(condition), true);
 
-  const { expected } = report;
+  setChildren(byId("held-up-by"), ...prose(holders(judged)));
+  byId("held").hidden = !held;
+  setText(byId("held-label"), condition.status === "True" ? "Converged for" : "Not converged for");
+  setText(byId("held-for"), held ? heldInWords(held) : "");
+  byId("held-for").title = live ? `Since ${time(live.since.at)}` : "";
   setChildren(byId("expected"), expected ? element("code", "", expected.prefix ?? expected.version) : "None given");
-  setText(byId("held-up-by"), holders(report));
-  setText(byId("can-lose"), { True: "Yes", False: "No", Unknown: "Can't tell" }[capacity.condition.status]);
-  byId("can-lose").title = capacity.condition.message;
-  setText(byId("age"), age);
+  setText(byId("age"), live ? `${duration(live.ageMs)} old` : time(judgedAt));
+  showRoom(judged.capacity);
+}
+
+/** @param {CapacityReport} capacity */
+function showRoom({ condition: { status, message } }) {
+  byId("room").dataset.status = status;
+  setText(byId("can-lose"), { True: "Yes", False: "No", Unknown: "Can't tell" }[status]);
+  setChildren(byId("can-lose-cause"), ...prose(message));
 }
 
 /**
@@ -72,14 +62,20 @@ export function showNotice(name, words, cause, tag = "", hasFacts = false) {
   }
 }
 
-/** @param {Report} report */
-function holders(report) {
-  const { nodes = [], expectedNodes } = report.application;
-  const names = holdersOf(report).map(({ name }) => name);
-  const many =
-    names.length === nodes.length ? [`All ${names.length} members`] : [`${names[0]}`, `${names.length - 1} more`];
-  const shown = names.length > 2 ? many : names;
-  if (nodes.length < expectedNodes) shown.push(counted(expectedNodes - nodes.length, "missing member"));
-  if (shown.length > 0) return new Intl.ListFormat("en-GB").format(shown);
-  return report.condition.status === "True" ? "Nobody" : "No single member";
+/**
+ * Names the members that won't mend by themselves, and only counts the others beside them.
+ * @param {Judged} judged
+ */
+function holders(judged) {
+  const [members, { condition, application }] = [membersOf(judged), judged.report];
+  const moving = members.filter(({ state }) => state === "moving");
+  const stuck = members.filter(({ state }) => state !== "moving" && state !== "done");
+  const names = (stuck.length > 0 ? stuck : moving).map(({ row }) => row.name);
+  const missing = application.expectedNodes - members.length;
+  const groups = [
+    names.length > 2 && names.length === members.length ? `All ${number(names.length)} members` : firstOf(names),
+    missing > 0 ? counted(missing, "missing member") : "",
+    stuck.length > 0 && moving.length > 0 ? `${counted(moving.length, "member")} with cells moving` : "",
+  ];
+  return groups.filter(Boolean).join("; ") || (condition.status === "True" ? "Nobody" : "No single member");
 }

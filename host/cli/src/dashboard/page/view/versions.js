@@ -1,7 +1,7 @@
 // How the members are split between versions.
 
 /** @import { Report } from "../package/index.js" */
-import { byId, element, fill, setChildren, setText } from "./dom.js";
+import { bar, byId, element, setChildren, setText } from "./dom.js";
 import { counted, number } from "./format.js";
 
 const COLOURS = 4;
@@ -46,7 +46,7 @@ export function showVersions({ application, expected }) {
       "",
       element("span", "label", label, isExpected ? element("span", "tag", "expected") : ""),
       element("span", "count", counted(members, "member")),
-      fill(element("span", "bar", element("span")), members / total),
+      bar(members / total),
     );
     item.dataset.colour = colourOf(version);
     return item;

@@ -1,17 +1,16 @@
 // A file from the user: a saved `/state` response, or recorded evidence.
 
-/** @import { Content } from "../messages.js" */
+/** @import { Opened } from "../messages.js" */
 import { decodeState } from "../package/index.js";
-import { causeOf, judge } from "./judge.js";
-
-const MAX_BYTES = 64 * 2 ** 20;
+import { MAX_BYTES, causeOf, judge } from "./judge.js";
 
 /**
  * @param {File} file
- * @returns {Content}
+ * @returns {Opened}
  */
 export function readFile(file) {
-  if (file.size > MAX_BYTES) return { kind: "unreadable", cause: "it is over 64 MiB" };
+  const names = [file.name];
+  if (file.size > MAX_BYTES) return { names, kind: "unreadable", cause: "it is over 64 MiB" };
   try {
     const reader = new FileReaderSync();
     // This follows a byte-order mark, but also replaces broken bytes, which the decoder must see to refuse.
@@ -19,8 +18,8 @@ export function readFile(file) {
     const body = text.includes("\ufffd") ? reader.readAsArrayBuffer(file) : text;
     const state = decodeState(body, { maxBytes: MAX_BYTES });
     const isState = "application" in state && !("error" in state.application && "error" in state.capacity);
-    return !isState && text.includes('"readings"') ? { kind: "evidence", ...judge(text) } : { kind: "state", state };
+    return !isState && text.includes('"readings"') ? { names, kind: "evidence", ...judge(text) } : { names, kind: "state", state };
   } catch (error) {
-    return { kind: "unreadable", cause: causeOf(error) };
+    return { names, kind: "unreadable", cause: causeOf(error) };
   }
 }

@@ -2,6 +2,9 @@
 /** @import { Evidence } from "../package/index.js" */
 import { evaluateCapacity, evaluateFleet } from "../package/index.js";
 
+/** The most that the module takes. */
+export const MAX_BYTES = 64 * 2 ** 20;
+
 /**
  * Both verdicts on evidence. Throws if the module can't read it.
  * @param {string} json

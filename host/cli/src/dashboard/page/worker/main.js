@@ -1,17 +1,21 @@
 // Fetches, decodes and judges off the main thread. Browsers also throttle a hidden page's timers, but not a worker's.
 
-/** @import { Message } from "../messages.js" */
+/** @import { Message, Order } from "../messages.js" */
 import { init } from "../package/index.js";
 import { readFile } from "./file.js";
-import { follow } from "./relay.js";
+import { follow, watchMember } from "./relay.js";
+import { request } from "./request.js";
 
 /** @param {Message} message */
 const tell = (message) => postMessage(message);
 
-const ready = init();
-ready.then(() => follow((news) => tell({ news }))).catch(reportError);
+const ready = request("package/dist/celld_state_js_bg.wasm").then((module) => init(module?.body));
+// After an error, the page starts another worker.
+ready.then(() => tell({ news: { kind: "waiting" } }), reportError);
 
-addEventListener("message", async (/** @type {MessageEvent<File>} */ { data: file }) => {
+addEventListener("message", async (/** @type {MessageEvent<Order>} */ { data: order }) => {
   await ready;
-  tell({ name: file.name, content: readFile(file) });
+  if ("follow" in order) follow(order.follow, tell);
+  else if ("member" in order) watchMember(order.member);
+  else if (order.files[0]) tell({ opened: readFile(order.files[0].file) });
 });

@@ -1,64 +1,69 @@
-// Follows the server's polls. `relay.rs` describes the format.
+// Follows the server's polls, and the raw response of the member whose details are open.
 
-/** @import { News, Polled } from "../messages.js" */
-/** @import { Evidence } from "../package/index.js" */
+/** @import { Message, Poll, Polled } from "../messages.js" */
+/** @import { Answer } from "./request.js" */
 import { decodeState } from "../package/index.js";
-import { causeOf, judge } from "./judge.js";
+import { MAX_BYTES, causeOf, judge } from "./judge.js";
+import { RequestError, request } from "./request.js";
+
+const RETRY_MS = 500;
+
+/** @type {string | undefined} */
+let member;
+let fetchingResponse = false;
+
+/** @param {string | undefined} uid */
+export function watchMember(uid) {
+  member = uid;
+}
 
 /**
- * @typedef {object} Head
- * @property {number} ageMs
- * @property {number} intervalMs
- * @property {number} maxBytes
- * @property {Evidence} evidence Its readings are those of members that sent no body.
- * @property {{ member: string, receivedAt: string, length: number }[]} bodies
+ * @param {string | undefined} fleet One of an overview's fleets.
+ * @param {(message: Message) => void} tell
  */
-
-const RETRY_MS = 1000;
-const TIMEOUT_MS = 60_000;
-const NEWLINE = 10;
-
-/** @param {(news: News) => void} tell */
-export async function follow(tell) {
-  for (let served = false; ;) {
-    let pauseMs = RETRY_MS;
+export async function follow(fleet, tell) {
+  /** @type {string | undefined} */
+  let after;
+  for (;;) {
     try {
-      const response = await fetch("../api/poll", { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {
-        throw new Error("the dashboard's server doesn't answer");
-      });
-      if (response.ok && response.headers.get("Content-Type") === "application/vnd.celld-state.poll") {
-        served = true;
-        const polled = await read(response);
-        tell(polled);
-        pauseMs = polled.intervalMs - polled.ageMs;
-      } else if (!served && [200, 403, 404].includes(response.status)) {
-        // These are the ways in which file servers answer for a path that they don't have.
-        return tell({ kind: "static" });
-      } else {
-        throw new Error(`the dashboard's server answers HTTP ${response.status}, without a poll`);
+      const answer = await request("api/poll", { fleet, after, member });
+      if (answer) {
+        const [id, news] = read(answer);
+        after = id;
+        tell({ news });
+        fetchResponse(tell);
+      } else if (after === undefined) {
+        tell({ news: { kind: "waiting" } });
       }
     } catch (error) {
-      tell({ kind: "lost", cause: causeOf(error) });
+      after = undefined;
+      const headline = error instanceof RequestError ? error.headline : "The server's answer can't be read";
+      tell({ news: { kind: "lost", headline, cause: causeOf(error) } });
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
 }
 
 /**
- * @param {Response} response
- * @returns {Promise<Polled>}
+ * @param {Answer} answer
+ * @returns {[id: string, Polled]}
  */
-async function read(response) {
-  const start = performance.now();
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  let offset = bytes.indexOf(NEWLINE) + 1;
-  /** @type {Head} */
-  const { ageMs, intervalMs, maxBytes, evidence, bodies } = JSON.parse(
-    new TextDecoder().decode(bytes.subarray(0, offset)),
-  );
-  for (const { member, receivedAt, length } of bodies) {
-    const state = decodeState(bytes.subarray(offset, (offset += length)), { maxBytes });
-    evidence.readings.push({ member, receivedAt, state });
-  }
-  return { kind: "polled", ...judge(JSON.stringify(evidence)), ageMs: ageMs + performance.now() - start, intervalMs };
+function read({ headers, body, began }) {
+  const sentAgeMs = Number(headers.get("Poll-Age-Ms") ?? NaN);
+  if (Number.isNaN(sentAgeMs)) throw new Error("something else answers in place of the server, such as a login page");
+  /** @type {Poll} */
+  const poll = JSON.parse(new TextDecoder().decode(body));
+  const judged = poll.kind === "fleet" ? { ...poll, ...judge(JSON.stringify(poll.evidence)) } : poll;
+  return [poll.id, { ...judged, ageMs: sentAgeMs + performance.now() - began }];
+}
+
+/** @param {(message: Message) => void} tell */
+async function fetchResponse(tell) {
+  const asked = member;
+  if (asked === undefined || fetchingResponse) return;
+  fetchingResponse = true;
+  // A lost server is for the polls to report.
+  const { body } = (await request("api/response", { member: asked }).catch(() => undefined)) ?? {};
+  fetchingResponse = false;
+  tell({ member: asked, response: body && { body: new Blob([body]), state: decodeState(body, { maxBytes: MAX_BYTES }) } });
 }

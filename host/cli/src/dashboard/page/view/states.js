@@ -1,0 +1,76 @@
+// The page's icon and words for each state of a fleet and of a member.
+
+/** @import { Since } from "../messages.js" */
+/** @import { Condition, Expected, NodeRow, Reason } from "../package/index.js" */
+/** @import { Icon } from "./icons.js" */
+import { duration } from "./format.js";
+
+/** Nodes look for a deploy every 30 s, and then have to load it. */
+const ADOPTION_MS = 60_000;
+
+/** @type {Partial<Record<Reason, [Icon, string]>>} */
+const HEADLINES = {
+  Converged: ["done", "The deploy is done"],
+  Converging: ["moving", "Not done: cells are moving"],
+  MixedVersions: ["behind", "Not done: mixed versions"],
+  UnexpectedVersion: ["fault", "Not done: wrong version"],
+  IncompleteCoverage: ["unknown", "Can't tell: not every member is observed"],
+  MembershipChanged: ["unknown", "Can't tell: the members changed"],
+  MembershipUnavailable: ["unknown", "Can't tell: the members can't be listed"],
+  WorkloadUnavailable: ["unknown", "Can't tell: the workload can't be read"],
+  FleetDeleting: ["unknown", "Can't tell: the fleet is being deleted"],
+};
+
+/**
+ * How long a live fleet has been converged, or has not.
+ * @typedef {object} Held
+ * @property {number} ms
+ * @property {Since["event"]} event
+ */
+
+/**
+ * @param {Since} since
+ * @param {string} judgedAt
+ * @param {number} ageMs
+ * @returns {Held}
+ */
+export function heldFor({ at, event }, judgedAt, ageMs) {
+  return { ms: Date.parse(judgedAt) - Date.parse(at) + ageMs, event };
+}
+
+/** @param {Held} held */
+export function heldInWords({ ms, event }) {
+  return `${event === "first-poll" ? "at least " : ""}${duration(ms)}`;
+}
+
+/**
+ * @param {{ condition: Condition, expected?: Expected | null }} verdict
+ * @param {Held | undefined} held
+ * @returns {[Icon, string]}
+ */
+export function fleetState({ condition, expected }, held) {
+  // Agreement alone doesn't show that a deploy arrived.
+  if (condition.status === "True" && !expected) return ["done", "All members agree"];
+  // A fleet that has left the expected version isn't on its way there.
+  const isNew = held && held.event !== "new-verdict" && held.ms < ADOPTION_MS;
+  if (condition.reason === "UnexpectedVersion" && isNew) return ["adopting", "Waiting for nodes to adopt"];
+  const other = condition.status === "False" ? "fault" : "unknown";
+  return HEADLINES[condition.reason] ?? [other, condition.reason];
+}
+
+/**
+ * @param {NodeRow} row
+ * @returns {[Icon, string]}
+ */
+export function memberState({ reason, holdUp }) {
+  switch (reason) {
+    case "Converged":
+      return holdUp === undefined ? ["done", "Converged"] : ["behind", "Out of step"];
+    case "CellsTransitioning":
+      return ["moving", "Moving cells"];
+    case "StaleOrIncomplete":
+      return ["unknown", "Stale"];
+    default:
+      return ["unknown", reason];
+  }
+}
