@@ -11,6 +11,8 @@ namespaceLabels:
 maxRestoring: 8
 # The largest /state response that is read.
 maxBytes: 1048576
+# How long one node may take. A review that has less time than this waits less.
+readTimeout: 2s
 # direct, or port-forward, which grants a right that reaches every port of every Pod.
 via: direct
 

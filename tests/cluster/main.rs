@@ -20,6 +20,7 @@ mod evictions;
 mod evidence;
 mod examples;
 mod install;
+mod load;
 mod loopholes;
 mod policy;
 mod repairs;

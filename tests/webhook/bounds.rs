@@ -88,7 +88,7 @@ async fn idle_connections_on_both_ports_lock_nobody_out() {
     assert_eq!(webhook.get("/readyz").await.0, 200);
     still_works(&webhook).await;
     let open = std::fs::read_dir(format!("/proc/{}/fd", webhook.pid())).unwrap().count();
-    assert!(open < 640, "{open} descriptors leave too few for polls");
+    assert!(open < 512, "{open} descriptors leave too few for polls");
     // A connection that has been served outlasts those that haven't.
     api_server.review(&scale_up()).await.unwrap();
 }

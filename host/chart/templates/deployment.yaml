@@ -46,6 +46,9 @@ spec:
             - --via={{ .Values.via }}
             - --max-restoring={{ int64 .Values.maxRestoring }}
             - --max-bytes={{ int64 .Values.maxBytes }}
+            {{- with .Values.readTimeout }}
+            - --read-timeout={{ . }}
+            {{- end }}
           ports:
             - {name: https, containerPort: {{ $port }}}
             - {name: metrics, containerPort: 9090}

@@ -41,6 +41,8 @@ pub enum Fault {
     Endless,
     /// Pads the proper body with spaces to this many bytes.
     PadTo(usize),
+    /// The same, and sends the last byte this much later.
+    PadToAndLinger(usize, Duration),
     /// Sends the whole proper body, but closes one byte short of its `Content-Length`.
     ShortBody,
     /// Answers 307 with this `Location`.
@@ -83,6 +85,16 @@ impl Fault {
                 json(),
                 [proper.concat().into(), vec![b' '; size.saturating_sub(length)].into()],
             ),
+            Self::PadToAndLinger(size, delay) => {
+                let padding = Bytes::from(vec![b' '; size.saturating_sub(length + 1)]);
+                let head = json().header(CONTENT_LENGTH, length + padding.len() + 1);
+                let last = stream::once(async move {
+                    sleep(delay).await;
+                    Bytes::from_static(b" ")
+                });
+                let parts = stream::iter(proper.into_iter().chain([padding])).chain(last);
+                streamed(head, parts.map(Ok).boxed())
+            }
             Self::ShortBody => {
                 // The pause lets hyper flush what it has before the error ends the connection.
                 let cut = stream::once(sleep(PAUSE)).map(move |()| Err(hang_up()));

@@ -37,8 +37,8 @@ const MAX_BUFFER_BYTES: usize = 64 << 10;
 const WRITE_STALL: Duration = Duration::from_secs(10);
 /// Connections that the kernel holds until they are accepted. One that doesn't fit waits a second.
 const BACKLOG: u32 = 1024;
-/// The caps of all listeners together leave room for polls under this `ulimit -n`.
-const USUAL_DESCRIPTORS: u64 = 1024;
+/// With this `ulimit -n`, full listeners leave half of it to polls, and some to the API server.
+const ENOUGH_DESCRIPTORS: u64 = 1536;
 
 /// What differs between listeners.
 #[derive(Clone, Copy)]
@@ -53,8 +53,9 @@ pub(crate) struct Limits {
 
 impl Limits {
     fn cap(self) -> usize {
-        let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(USUAL_DESCRIPTORS);
-        (self.connections * descriptors.min(USUAL_DESCRIPTORS) / USUAL_DESCRIPTORS).max(2) as usize
+        let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(ENOUGH_DESCRIPTORS);
+        (self.connections * descriptors.min(ENOUGH_DESCRIPTORS) / ENOUGH_DESCRIPTORS).max(2)
+            as usize
     }
 }
 
