@@ -7,7 +7,7 @@ use std::{
 };
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
-use celld_state::{DEFAULT_MAX_BYTES, Evidence, Reason, json::Outcome};
+use celld_state::{DEFAULT_MAX_BYTES, Evidence, Reason, json::Answer};
 use celld_state_host::{Client, Engine, Fleet};
 use celld_state_sim::{Fault, Model, Node};
 use serde_json::Value;
@@ -32,7 +32,7 @@ async fn assert_decodes(name: &str, body: &[u8], expected: &Value) {
     for (engine_name, engine) in engines().await {
         let result = engine.decode(body, DEFAULT_MAX_BYTES).await.unwrap();
         assert_eq!(result, celld_state::decode(body, DEFAULT_MAX_BYTES), "{name}, {engine_name}");
-        let mut answer = serde_json::to_value(Outcome::from(&result)).unwrap();
+        let mut answer = serde_json::to_value(Answer::from(&result)).unwrap();
         for path in ["/error", "/application/error", "/capacity/error"] {
             if let Some(Value::Object(error)) = answer.pointer_mut(path) {
                 assert_ne!(error.remove("message").unwrap(), "", "{name}, {engine_name}");

@@ -44,47 +44,37 @@
 
 extern crate alloc;
 
-mod address;
-pub mod admission;
-mod capacity;
-mod census;
-mod condition;
-mod convergence;
-mod decode;
-mod evidence;
-mod index;
-mod inventory;
-pub mod json;
-pub mod kubernetes;
-mod reading;
-mod report;
-mod roster;
-mod state;
-mod survey;
+// The folders follow the data. Each module uses only those above it.
+mod prelude;
+
 mod text;
+
 mod time;
 
-pub use address::{Address, AddressError, DEFAULT_PORT};
-pub use capacity::{CapacityReport, CapacityRow, NoSample, Sample};
-pub use condition::{Condition, ConditionType, Reason, Status};
-pub use decode::{DEFAULT_MAX_BYTES, MAX_BYTES_CEILING, decode};
-pub use evidence::{Evidence, Expect, Expected};
-pub use inventory::{Inventory, Target};
-pub use reading::{Failure, FailureKind, Reading};
-pub use report::{ApplicationStatus, MemberReason, NodeRow, Release, Report, VersionCount};
-pub use state::{Application, Capacity, PartError, PartErrorKind, Refusal, RefusalKind, State};
+mod answer;
+
+mod node;
+
+mod fleet;
+
+mod verdict;
+
+pub mod admission;
+
+pub mod json;
+
+pub use fleet::{
+    Address, AddressError, Change, DEFAULT_PORT, Evidence, Expect, Expected, Failure, FailureKind,
+    Inventory, Reading, Target, kubernetes,
+};
+pub use node::{
+    Application, Capacity, DEFAULT_MAX_BYTES, MAX_BYTES_CEILING, PartError, PartErrorKind, Refusal,
+    RefusalKind, Shortage, State, decode,
+};
 pub use text::Printable;
-pub use time::{Timestamp, TimestampError};
-
-/// What `std`'s prelude would bring.
-mod prelude {
-    pub(crate) use alloc::{
-        borrow::ToOwned,
-        boxed::Box,
-        format,
-        string::{String, ToString},
-        vec::Vec,
-    };
-
-    pub(crate) use serde::{Deserialize, Serialize};
-}
+pub use time::{Staleness, Timestamp, TimestampError};
+pub use verdict::{
+    ApplicationStatus, CapacityReport, CapacityRow, Condition, ConditionType, Finding,
+    FleetFinding, MemberReason, NoSample, NodeRow, OverrideFault, Reason, Release, Removal, Report,
+    Rule, Sample, Status, VersionCount,
+};

@@ -1,8 +1,8 @@
-//! Wording that every message shares.
+//! Keeps foreign text safe and lists short, in any message.
 
 use core::fmt::{self, Display, Write};
 
-use crate::{index::Index, prelude::*};
+use crate::prelude::*;
 
 /// Shows text from a node or a user with its control and invisible characters escaped, so that it
 /// stays text in a terminal, a log or a header.
@@ -61,13 +61,15 @@ pub(crate) fn listed(items: &[String], separator: &str) -> String {
     }
 }
 
-/// One line for each cause, naming the members that share it: "a, b: not Ready".
-pub(crate) fn by_cause(causes: &[(&str, String)]) -> Vec<String> {
-    let index = Index::new(causes.iter().map(|(_, cause)| cause.as_str()));
-    let line = |(cause, positions): (&str, Vec<usize>)| {
-        let members = positions.iter().filter_map(|&position| causes.get(position));
-        let names: Vec<_> = members.map(|(name, _)| Printable(name).to_string()).collect();
-        format!("{}: {cause}", listed(&names, ", "))
-    };
-    index.groups().map(line).collect()
+/// Implements `Display` for enums without fields, by the name that each variant has in JSON.
+macro_rules! display_as_json_name {
+    ($($name:ty),*) => {$(
+        impl core::fmt::Display for $name {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
 }
+
+pub(crate) use display_as_json_name;

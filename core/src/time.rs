@@ -9,6 +9,19 @@ use crate::{prelude::*, text::quoted};
 /// How far a node's or a kubelet's clock may differ from ours.
 pub(crate) const CLOCK_SKEW: Duration = Duration::from_secs(5);
 
+/// Why an answer or a sample says nothing about the present.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Staleness {
+    /// It is too old.
+    TooOld,
+    /// It is dated in the future.
+    Ahead,
+    /// It is from before the member's container started.
+    BeforeStart,
+}
+
 /// An instant, to the millisecond. In JSON it is an RFC 3339 string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
@@ -34,6 +47,20 @@ impl Timestamp {
     /// The instant that is `duration` earlier.
     pub fn minus(self, duration: Duration) -> Self {
         Self::from_millis(self.0.saturating_sub(millis(duration)))
+    }
+
+    /// Whether this instant lies over `max_age` before `now`, or over `max_lead` after it.
+    pub(crate) fn staleness(
+        self,
+        now: Self,
+        max_age: Duration,
+        max_lead: Duration,
+    ) -> Option<Staleness> {
+        if self < now.minus(max_age) {
+            Some(Staleness::TooOld)
+        } else {
+            (self > now.plus(max_lead)).then_some(Staleness::Ahead)
+        }
     }
 
     /// Without the fraction, as Kubernetes writes its times.

@@ -85,7 +85,7 @@ macro_rules! faults {
 faults! {
     a_hang: Fault::Hang => Timeout, "timed out";
     a_body_that_trickles: Fault::Trickle => Timeout, "timed out";
-    an_endless_chunked_body: Fault::Endless => TooLarge, "--max-bytes";
+    an_endless_chunked_body: Fault::Endless => TooLarge, "over the limit";
     one_byte_over_the_limit: Fault::PadTo(DEFAULT_MAX_BYTES + 1) => TooLarge, "1048576";
     a_body_shorter_than_its_content_length: Fault::ShortBody => Connection, "cut off";
     a_redirect_to_another_path: Fault::Redirect("/elsewhere".into()) => Status, "redirect";

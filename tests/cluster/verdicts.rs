@@ -56,8 +56,8 @@ async fn port_forwarding_has_the_limits_of_a_direct_read() {
     let fleet = namespace.fleet("chat", Layout::Persistent, 7).await;
     let faults = [
         (Fault::Hang, "timed out"),
-        (Fault::Endless, "--max-bytes"),
-        (Fault::PadTo((1 << 20) + 1), "--max-bytes"),
+        (Fault::Endless, "over the limit"),
+        (Fault::PadTo((1 << 20) + 1), "over the limit"),
         (Fault::Recovering, "503"),
         (Fault::Redirect("/shutdown".into()), "307"),
         (Fault::Refuse, "refused"),

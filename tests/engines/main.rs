@@ -97,7 +97,9 @@ async fn wasmtime_agrees_with_the_native_core() {
         answers.extend(expected);
     }
     // Seeds that no longer parse would leave little to compare.
-    for answer in ["Malformed", "reason: Converged", "SufficientRoom", "rule: 7", "rule: 9"] {
+    for answer in
+        ["Malformed", "reason: Converged", "SufficientRoom", "rule: Unsettled", "rule: Safe"]
+    {
         assert!(answers.contains(answer), "no call gave `{answer}`");
     }
 }

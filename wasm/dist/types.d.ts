@@ -26,46 +26,231 @@ export type ApplicationOrPartError =
 export type PartErrorKind = "unsupported" | "identity" | "invalid";
 
 /**
- * A member's own state.
+ * One thing that is against a member or a fleet, with its figures. More kinds may be added.
  *
- * - `Unavailable`: It wasn't read, or its answer can't be used.
- * - `Unsupported`: Its runtime doesn't report a deployment.
- * - `StaleOrIncomplete`: Its answer is too old, from the future, or from before its container started.
- * - `CellsTransitioning`: It has cells pending or swapping.
- * - `Converged`: All its cells run the version that it has adopted.
+ * - `kind`: There is no trustworthy list of members.
+ * - `change`: The member changed while the nodes were read.
+ * - `kind`: The workload changed while the nodes were read.
+ * - `expected`: The fleet has no members, or not the expected number.
+ * - `kind`: Its Pod is terminating.
+ * - `kind`: Its Pod isn't Ready.
+ * - `container`: Its Pod runs, but has no container of this name.
+ * - `container`: Its Pod is Ready, but doesn't show this container running.
+ * - `kind`: Its Pod has no usable IP address.
+ * - `kind`: The evidence has no reading of it, or several.
+ * - `failure`: The call to it failed, or its answer was refused.
+ * - `kind`: Another member has its address.
+ * - `kind`: Another member has its runtime generation, so one process answered twice.
+ * - `kind`: Its celld doesn't report what the question needs.
+ * - `kind`: A field that the question needs is missing or wrong.
+ * - `kind`: Its answer is stale by our clock.
+ * - `kind`: Its load is stale by the time stamp that it sent.
+ * - `kind`: Every direct read of a Pod timed out, which is what a NetworkPolicy looks like from outside.
+ * - `expected`: It runs another version than the expected one or, if none is, than most members.
+ * - `kind`: Its cells haven't all moved to its version. The two counts overlap.
+ * - `cells`: It has too many cells restoring.
+ * - `kind`: It doesn't say whether cells are restoring.
+ * - `kind`: It has no room for more cells.
+ * - `kind`: No member would stay.
+ * - `kind`: Some of the members that should stay are missing.
+ * - `kind`: Another removal was just allowed, and doesn't show yet.
+ * - `from`: The operator has yet to apply a scale-in.
+ * - `kind`: A scale-in has dropped this member of a StatefulSet, and it still serves.
+ * - `kind`: A Deployment has more Ready Pods than it wants.
+ * - `kind`: The nodes weren't read at all.
+ * - `fault`: The override annotation is set, but doesn't count.
+ * - `kind`: An override is in force, so nothing was checked.
+ * - `kind`: The fleet's only member would leave.
+ * - `kind`: Some members that stay report no load.
+ * - `kind`: More than one running member would leave.
+ * - `kind`: No PodDisruptionBudget covers the Pod.
+ * - `kind`: The PodDisruptionBudgets can't be listed.
+ * - `kind`: The fleet that is being rolled hasn't converged. Its own findings follow.
  */
-export type MemberReason = "Unavailable" | "Unsupported" | "StaleOrIncomplete" | "CellsTransitioning" | "Converged";
-
-/** An instant, to the millisecond. In JSON it is an RFC 3339 string. */
-export type Timestamp = string;
-
-/**
- * What became of a request.
- *
- * - `allowed`: It goes ahead.
- * - `warned`: It goes ahead, with warnings.
- * - `denied`: It doesn't.
- */
-export type DecisionOutcome = "allowed" | "warned" | "denied";
-
-export type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist";
-
-/**
- * The ways in which a call has no answer.
- *
- * - `invalid-evidence`: The input is not evidence that this release can read.
- * - `invalid-review`: The input is not an `admission.k8s.io/v1` review.
- * - `invalid-facts`: The input is not a set of facts.
- * - `undecidable`: A look-up failed, so the request may or may not be about a fleet.
- */
-export type CallErrorKind = "invalid-evidence" | "invalid-review" | "invalid-facts" | "undecidable";
-
-/** A value, or why there is none. */
-export type CapacityOrPartError =
-  | Capacity
+export type Finding =
   | {
-      /** Why there is none. */
-      error: PartError;
+      kind: "unlisted";
+      /** What went wrong. */
+      message: string;
+      /** The verdict's reason. */
+      reason: Reason;
+    }
+  | {
+      /** How. */
+      change: Change;
+      kind: "changed";
+    }
+  | {
+      kind: "workload-changed";
+    }
+  | {
+      /** How many it should have. */
+      expected: number;
+      kind: "wrong-count";
+      /** How many it has. */
+      members: number;
+    }
+  | {
+      kind: "terminating";
+    }
+  | {
+      kind: "not-ready";
+    }
+  | {
+      /** The name. */
+      container: string;
+      kind: "no-container";
+    }
+  | {
+      /** The name. */
+      container: string;
+      kind: "not-running";
+    }
+  | {
+      kind: "no-address";
+    }
+  | {
+      kind: "no-reading";
+    }
+  | {
+      /** The kind of fault. */
+      failure: FailureKind;
+      kind: "unreadable";
+      /** The fault in words. */
+      message: string;
+    }
+  | {
+      kind: "shared-address";
+    }
+  | {
+      kind: "shared-process";
+    }
+  | {
+      kind: "unsupported";
+      /** What is missing. */
+      message: string;
+    }
+  | {
+      kind: "invalid";
+      /** Which, and how. */
+      message: string;
+    }
+  | {
+      kind: "stale";
+      /** How. */
+      staleness: Staleness;
+    }
+  | {
+      kind: "stale-sample";
+      /** How. */
+      staleness: Staleness;
+    }
+  | {
+      kind: "all-timed-out";
+    }
+  | {
+      /** What it should run, if that was said. */
+      expected?: string | null;
+      kind: "off-version";
+      /** Its version, or its prefix where only that differs. */
+      runs: string;
+    }
+  | {
+      kind: "cells-moving";
+      /** Cells on an earlier generation. */
+      pending: number;
+      /** Cells in motion. */
+      swapping: number;
+    }
+  | {
+      /** How many it has. */
+      cells: number;
+      kind: "restoring";
+      /** How many it may have. */
+      limit: number;
+    }
+  | {
+      kind: "restoring-unknown";
+    }
+  | {
+      kind: "no-room";
+      /** What shows it. */
+      signs: Shortage[];
+    }
+  | {
+      kind: "nobody-stays";
+    }
+  | {
+      kind: "too-few-stay";
+      /** How many would. */
+      members: number;
+      /** How many should stay. */
+      needed: number;
+    }
+  | {
+      kind: "reserved";
+      /** That removal. */
+      removal: Removal;
+    }
+  | {
+      /** The workload's count. */
+      from: number;
+      kind: "scale-in-pending";
+      /** The count that was asked for. */
+      to: number;
+    }
+  | {
+      kind: "scaling-in";
+    }
+  | {
+      kind: "surplus";
+      /** How many are Ready. */
+      ready: number;
+      /** How many it wants. */
+      replicas: number;
+    }
+  | {
+      kind: "not-read";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      /** What is wrong with that. */
+      fault: OverrideFault;
+      kind: "bad-override";
+      /** Its value. */
+      value: string;
+    }
+  | {
+      kind: "overridden";
+      /** When it ends. */
+      until: Timestamp;
+    }
+  | {
+      kind: "only-member";
+    }
+  | {
+      kind: "load-unchecked";
+      /** How many. */
+      members: number;
+    }
+  | {
+      kind: "several-leave";
+      /** How many. */
+      members: number;
+    }
+  | {
+      kind: "no-budget";
+    }
+  | {
+      kind: "budget-unknown";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      kind: "not-converged";
+      /** Its verdict's reason. */
+      reason: Reason;
     };
 
 /**
@@ -99,6 +284,157 @@ export type Reason =
   | "SufficientRoom";
 
 /**
+ * How the closing inventory shows a member, unless it is as the opening one did.
+ *
+ * - `joined`: Only the closing inventory has it.
+ * - `left`: Only the opening inventory has it.
+ * - `replaced`: Another Pod has its name.
+ * - `terminating`: Its Pod began terminating.
+ * - `restarted`: Its process started or stopped.
+ * - `ip`: Its Pod has another IP address.
+ * - `readiness`: Its Pod became Ready, or stopped being Ready.
+ * - `owner`: Its Pod has another controller.
+ * - `address`: It is to be read at another address or port.
+ * - `unconfirmed`: There is no closing inventory to compare with.
+ */
+export type Change =
+  | "joined"
+  | "left"
+  | "replaced"
+  | "terminating"
+  | "restarted"
+  | "ip"
+  | "readiness"
+  | "owner"
+  | "address"
+  | "unconfirmed";
+
+/**
+ * The ways in which a read fails. The first five are a refusal's, so that the decoder's answer
+ * can go into a reading as it is.
+ *
+ * - `too-large`: The body is over the size limit.
+ * - `too-deep`: The body nests too deeply.
+ * - `duplicate-key`: The body repeats a key.
+ * - `malformed`: The body is not one JSON object.
+ * - `node-error`: The node sent an error in place of its state.
+ * - `timeout`: No whole answer came in time from the node's own address.
+ * - `connection`: The connection was refused or broke, or the answer was not HTTP.
+ * - `port-forward`: The API server's tunnel to the Pod failed or stayed silent.
+ * - `not-implemented`: HTTP 501.
+ * - `status`: Any other status but 200.
+ * - `engine`: The WebAssembly module failed on this body.
+ */
+export type FailureKind =
+  | "too-large"
+  | "too-deep"
+  | "duplicate-key"
+  | "malformed"
+  | "node-error"
+  | "timeout"
+  | "connection"
+  | "port-forward"
+  | "not-implemented"
+  | "status"
+  | "engine";
+
+/**
+ * Why an answer or a sample says nothing about the present.
+ *
+ * - `too-old`: It is too old.
+ * - `ahead`: It is dated in the future.
+ * - `before-start`: It is from before the member's container started.
+ */
+export type Staleness = "too-old" | "ahead" | "before-start";
+
+/**
+ * A sign that a node has no room for more cells.
+ *
+ * - `no-headroom`: It has no memory headroom.
+ * - `pressured`: It is under pressure.
+ * - `draining`: It is handing its cells off.
+ * - `capacity-waiting`: Work waits for room.
+ * - `activation-waiting`: Work waits for an activation.
+ */
+export type Shortage = "no-headroom" | "pressured" | "draining" | "capacity-waiting" | "activation-waiting";
+
+/**
+ * A way to take members out of a fleet.
+ *
+ * - `eviction`: One Pod goes.
+ * - `scaleIn`: The workload shrinks, or a StatefulSet's ordinals move.
+ */
+export type Removal =
+  | {
+      eviction: {
+        /** Its name. */
+        pod: string;
+        /** Its UID. */
+        uid: string;
+      };
+    }
+  | {
+      scaleIn: {
+        /** The new first ordinal. */
+        firstOrdinal: number;
+        /** The new count. */
+        replicas: number;
+      };
+    };
+
+/**
+ * Why the value of `celld-state/override-until` is no override.
+ *
+ * - `malformed`: It is not an RFC 3339 time.
+ * - `passed`: It has passed.
+ * - `too-far`: It is more than 24 hours ahead.
+ */
+export type OverrideFault = "malformed" | "passed" | "too-far";
+
+/** An instant, to the millisecond. In JSON it is an RFC 3339 string. */
+export type Timestamp = string;
+
+/**
+ * A member's own state.
+ *
+ * - `Unavailable`: It wasn't read, or its answer can't be used.
+ * - `Unsupported`: Its runtime doesn't report a deployment.
+ * - `StaleOrIncomplete`: Its answer is too old, from the future, or from before its container started.
+ * - `CellsTransitioning`: It has cells pending or swapping.
+ * - `Converged`: All its cells run the version that it has adopted.
+ */
+export type MemberReason = "Unavailable" | "Unsupported" | "StaleOrIncomplete" | "CellsTransitioning" | "Converged";
+
+/**
+ * What became of a request.
+ *
+ * - `allowed`: It goes ahead.
+ * - `warned`: It goes ahead, with warnings.
+ * - `denied`: It doesn't.
+ */
+export type DecisionOutcome = "allowed" | "warned" | "denied";
+
+export type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist";
+
+/**
+ * The ways in which a call has no answer.
+ *
+ * - `invalid-evidence`: The input is not evidence that this release can read.
+ * - `invalid-review`: The input is not an `admission.k8s.io/v1` review.
+ * - `invalid-facts`: The input is not a set of facts.
+ * - `undecidable`: A look-up failed, so the request may or may not be about a fleet.
+ */
+export type CallErrorKind = "invalid-evidence" | "invalid-review" | "invalid-facts" | "undecidable";
+
+/** A value, or why there is none. */
+export type CapacityOrPartError =
+  | Capacity
+  | {
+      /** Why there is none. */
+      error: PartError;
+    };
+
+/**
  * A condition's answer.
  *
  * - `True`: Yes.
@@ -114,6 +450,239 @@ export type Status = "True" | "False" | "Unknown";
  * - `CanLoseMember`: Would the others have room if one member left?
  */
 export type ConditionType = "ApplicationConverged" | "CanLoseMember";
+
+/**
+ * A finding in a list that covers a whole fleet.
+ *
+ * - `kind`: There is no trustworthy list of members.
+ * - `change`: The member changed while the nodes were read.
+ * - `kind`: The workload changed while the nodes were read.
+ * - `expected`: The fleet has no members, or not the expected number.
+ * - `kind`: Its Pod is terminating.
+ * - `kind`: Its Pod isn't Ready.
+ * - `container`: Its Pod runs, but has no container of this name.
+ * - `container`: Its Pod is Ready, but doesn't show this container running.
+ * - `kind`: Its Pod has no usable IP address.
+ * - `kind`: The evidence has no reading of it, or several.
+ * - `failure`: The call to it failed, or its answer was refused.
+ * - `kind`: Another member has its address.
+ * - `kind`: Another member has its runtime generation, so one process answered twice.
+ * - `kind`: Its celld doesn't report what the question needs.
+ * - `kind`: A field that the question needs is missing or wrong.
+ * - `kind`: Its answer is stale by our clock.
+ * - `kind`: Its load is stale by the time stamp that it sent.
+ * - `kind`: Every direct read of a Pod timed out, which is what a NetworkPolicy looks like from outside.
+ * - `expected`: It runs another version than the expected one or, if none is, than most members.
+ * - `kind`: Its cells haven't all moved to its version. The two counts overlap.
+ * - `cells`: It has too many cells restoring.
+ * - `kind`: It doesn't say whether cells are restoring.
+ * - `kind`: It has no room for more cells.
+ * - `kind`: No member would stay.
+ * - `kind`: Some of the members that should stay are missing.
+ * - `kind`: Another removal was just allowed, and doesn't show yet.
+ * - `from`: The operator has yet to apply a scale-in.
+ * - `kind`: A scale-in has dropped this member of a StatefulSet, and it still serves.
+ * - `kind`: A Deployment has more Ready Pods than it wants.
+ * - `kind`: The nodes weren't read at all.
+ * - `fault`: The override annotation is set, but doesn't count.
+ * - `kind`: An override is in force, so nothing was checked.
+ * - `kind`: The fleet's only member would leave.
+ * - `kind`: Some members that stay report no load.
+ * - `kind`: More than one running member would leave.
+ * - `kind`: No PodDisruptionBudget covers the Pod.
+ * - `kind`: The PodDisruptionBudgets can't be listed.
+ * - `kind`: The fleet that is being rolled hasn't converged. Its own findings follow.
+ */
+export type FleetFinding = {
+  /** The member that it is about, unless it is about the fleet. */
+  member?: string;
+} & FleetFinding1;
+
+export type FleetFinding1 =
+  | {
+      kind: "unlisted";
+      /** What went wrong. */
+      message: string;
+      /** The verdict's reason. */
+      reason: Reason;
+    }
+  | {
+      /** How. */
+      change: Change;
+      kind: "changed";
+    }
+  | {
+      kind: "workload-changed";
+    }
+  | {
+      /** How many it should have. */
+      expected: number;
+      kind: "wrong-count";
+      /** How many it has. */
+      members: number;
+    }
+  | {
+      kind: "terminating";
+    }
+  | {
+      kind: "not-ready";
+    }
+  | {
+      /** The name. */
+      container: string;
+      kind: "no-container";
+    }
+  | {
+      /** The name. */
+      container: string;
+      kind: "not-running";
+    }
+  | {
+      kind: "no-address";
+    }
+  | {
+      kind: "no-reading";
+    }
+  | {
+      /** The kind of fault. */
+      failure: FailureKind;
+      kind: "unreadable";
+      /** The fault in words. */
+      message: string;
+    }
+  | {
+      kind: "shared-address";
+    }
+  | {
+      kind: "shared-process";
+    }
+  | {
+      kind: "unsupported";
+      /** What is missing. */
+      message: string;
+    }
+  | {
+      kind: "invalid";
+      /** Which, and how. */
+      message: string;
+    }
+  | {
+      kind: "stale";
+      /** How. */
+      staleness: Staleness;
+    }
+  | {
+      kind: "stale-sample";
+      /** How. */
+      staleness: Staleness;
+    }
+  | {
+      kind: "all-timed-out";
+    }
+  | {
+      /** What it should run, if that was said. */
+      expected?: string | null;
+      kind: "off-version";
+      /** Its version, or its prefix where only that differs. */
+      runs: string;
+    }
+  | {
+      kind: "cells-moving";
+      /** Cells on an earlier generation. */
+      pending: number;
+      /** Cells in motion. */
+      swapping: number;
+    }
+  | {
+      /** How many it has. */
+      cells: number;
+      kind: "restoring";
+      /** How many it may have. */
+      limit: number;
+    }
+  | {
+      kind: "restoring-unknown";
+    }
+  | {
+      kind: "no-room";
+      /** What shows it. */
+      signs: Shortage[];
+    }
+  | {
+      kind: "nobody-stays";
+    }
+  | {
+      kind: "too-few-stay";
+      /** How many would. */
+      members: number;
+      /** How many should stay. */
+      needed: number;
+    }
+  | {
+      kind: "reserved";
+      /** That removal. */
+      removal: Removal;
+    }
+  | {
+      /** The workload's count. */
+      from: number;
+      kind: "scale-in-pending";
+      /** The count that was asked for. */
+      to: number;
+    }
+  | {
+      kind: "scaling-in";
+    }
+  | {
+      kind: "surplus";
+      /** How many are Ready. */
+      ready: number;
+      /** How many it wants. */
+      replicas: number;
+    }
+  | {
+      kind: "not-read";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      /** What is wrong with that. */
+      fault: OverrideFault;
+      kind: "bad-override";
+      /** Its value. */
+      value: string;
+    }
+  | {
+      kind: "overridden";
+      /** When it ends. */
+      until: Timestamp;
+    }
+  | {
+      kind: "only-member";
+    }
+  | {
+      kind: "load-unchecked";
+      /** How many. */
+      members: number;
+    }
+  | {
+      kind: "several-leave";
+      /** How many. */
+      members: number;
+    }
+  | {
+      kind: "no-budget";
+    }
+  | {
+      kind: "budget-unknown";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      kind: "not-converged";
+      /** Its verdict's reason. */
+      reason: Reason;
+    };
 
 /**
  * Why a member has no sample.
@@ -151,30 +720,6 @@ export type Kind = "CelldFleet" | "StatefulSet" | "Deployment";
  * - `other`: Anything else.
  */
 export type RequestKind = "update" | "scale" | "eviction" | "other";
-
-/**
- * A way to take members out of a fleet.
- *
- * - `eviction`: One Pod goes.
- * - `scaleIn`: The workload shrinks, or a StatefulSet's ordinals move.
- */
-export type Removal =
-  | {
-      eviction: {
-        /** Its name. */
-        pod: string;
-        /** Its UID. */
-        uid: string;
-      };
-    }
-  | {
-      scaleIn: {
-        /** The new first ordinal. */
-        firstOrdinal: number;
-        /** The new count. */
-        replicas: number;
-      };
-    };
 
 /**
  * A list of members, or the objects to derive it from.
@@ -353,35 +898,6 @@ export type StateOrFailure =
     };
 
 /**
- * The ways in which a read fails. The first five are a refusal's, so that the decoder's answer
- * can go into a reading as it is.
- *
- * - `too-large`: The body is over the size limit.
- * - `too-deep`: The body nests too deeply.
- * - `duplicate-key`: The body repeats a key.
- * - `malformed`: The body is not one JSON object.
- * - `node-error`: The node sent an error in place of its state.
- * - `timeout`: No whole answer came in time from the node's own address.
- * - `connection`: The connection was refused or broke, or the answer was not HTTP.
- * - `port-forward`: The API server's tunnel to the Pod failed or stayed silent.
- * - `not-implemented`: HTTP 501.
- * - `status`: Any other status but 200.
- * - `engine`: The WebAssembly module failed on this body.
- */
-export type FailureKind =
-  | "too-large"
-  | "too-deep"
-  | "duplicate-key"
-  | "malformed"
-  | "node-error"
-  | "timeout"
-  | "connection"
-  | "port-forward"
-  | "not-implemented"
-  | "status"
-  | "engine";
-
-/**
  * What becomes of a denial.
  *
  * - `deny`: It is enforced.
@@ -479,6 +995,7 @@ export type StepOrCallError =
       error: CallError;
     };
 
+/** The annotations of one object. */
 export interface Annotations {
   "celld-state/container"?: string | null;
   "celld-state/expect-version"?: string | null;
@@ -541,7 +1058,11 @@ export interface ApplicationStatus {
 
 /** One member. Its version and cell counts are present only with a fresh observation. */
 export interface NodeRow {
-  /** How the member keeps the fleet from `Converged`, if it does. */
+  /** Cells that don't run the right version yet: the pending ones or, on the wrong version, all. */
+  cellsLeft?: number;
+  /** Each way in which the member keeps the fleet from `Converged`, the worst first. */
+  findings: Finding[];
+  /** Its first finding in words, if it has one. */
   holdUp?: string;
   /** Why the member wasn't observed. */
   message?: string;
@@ -672,6 +1193,8 @@ export interface CapacityReport {
   condition: Condition;
   /** How many members there should be. */
   expectedNodes: number;
+  /** What is against the fleet and isn't in a member's row. */
+  findings?: FleetFinding[];
   /** Each member, sorted by name. */
   nodes: CapacityRow[];
   /** The time of judging. */
@@ -692,7 +1215,9 @@ export interface Condition {
 
 /** One member, with its sample or the reason for having none. Missing data is never zero load. */
 export interface CapacityRow {
-  /** Why it has no sample, or no room, in words. */
+  /** Why it has no sample, or no room. */
+  findings: Finding[];
+  /** Its findings in words, if it has any. */
   message?: string;
   /** The Pod's name, or else `IP:PORT`. */
   name: string;
@@ -720,7 +1245,7 @@ export interface Sample {
   memoryHeadroom: boolean;
   /** What Metrics Server says. */
   metrics?: Usage;
-  /** Why Metrics Server was asked in vain. */
+  /** Why this member has no CPU and memory figures. */
   metricsMissing?: string;
   /** Occupied cell slots. */
   occupied: number;
@@ -817,6 +1342,8 @@ export interface ContainerStatus {
 
 /** The policy's answer, and what the host must remember of it. */
 export interface Decision {
+  /** A denial's causes, or else the warnings. */
+  findings: FleetFinding[];
   /** The fleet that the request disturbs, if any. */
   fleet?: FleetRef;
   /** The kind of request. */
@@ -975,7 +1502,7 @@ export interface Expected {
 
 /** What one member answered, and when. */
 export interface Reading {
-  /** The member's `uid`, as its target gives it. */
+  /** The member's `uid`, as its target gives it. An address may be in any spelling. */
   member: string;
   /** When the answer arrived or the call failed, by the clock that also gives the time of judging. */
   receivedAt: Timestamp;
@@ -1047,6 +1574,8 @@ export interface Report {
   condition: Condition;
   /** The version that was asked for. Without one, agreement is all that the verdict shows. */
   expected?: Expected;
+  /** What is against the fleet and isn't in a member's row. */
+  findings?: FleetFinding[];
 }
 
 /** A member to read. */

@@ -3,7 +3,7 @@
 use celld_state::{
     CapacityReport, Evidence, Refusal, Report, State,
     admission::{Facts, Step},
-    json::{CallError, Outcome},
+    json::{Answer, CallError},
 };
 use schemars::generate::SchemaSettings;
 use serde_json::json;
@@ -12,10 +12,10 @@ fn main() {
     let mut generator = SchemaSettings::draft2020_12().into_generator();
     generator.subschema_for::<Evidence>();
     generator.subschema_for::<Facts>();
-    generator.subschema_for::<Outcome<State, Refusal>>();
-    generator.subschema_for::<Outcome<Report, CallError>>();
-    generator.subschema_for::<Outcome<CapacityReport, CallError>>();
-    generator.subschema_for::<Outcome<Step, CallError>>();
+    generator.subschema_for::<Answer<State, Refusal>>();
+    generator.subschema_for::<Answer<Report, CallError>>();
+    generator.subschema_for::<Answer<CapacityReport, CallError>>();
+    generator.subschema_for::<Answer<Step, CallError>>();
     let schema = json!({
         "$schema": generator.settings().meta_schema,
         "title": "celld-state",

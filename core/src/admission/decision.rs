@@ -3,17 +3,14 @@
 use super::{
     Facts, Mode, RequestKind, Reservation,
     intent::Intent,
-    overrides,
-    review::{API_VERSION, Request},
+    request::{API_VERSION, Request},
 };
 use crate::{
-    kubernetes::FleetRef,
+    fleet::kubernetes::FleetRef,
     prelude::*,
-    text::{clipped, listed},
+    text::{clipped, display_as_json_name},
+    verdict::{FleetFinding, Rule, removal::Ruling, wording},
 };
-
-/// The API server may cut or drop a longer warning.
-const MAX_WARNING_BYTES: usize = 120;
 
 /// The policy's answer, and what the host must remember of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +23,10 @@ pub struct Decision {
     /// What became of it.
     pub outcome: Outcome,
     /// The row of the policy that decided, from 1 to 9.
-    pub rule: u8,
+    #[cfg_attr(feature = "schema", schemars(with = "u8"))]
+    pub rule: Rule,
+    /// A denial's causes, or else the warnings.
+    pub findings: Vec<FleetFinding>,
     /// The request's `namespace/name`.
     pub object: String,
     /// The fleet that the request disturbs, if any.
@@ -108,69 +108,27 @@ pub struct Audit {
     pub message: String,
 }
 
-/// What one row of the policy says.
-pub(super) struct Ruling {
-    row: u8,
-    effect: Effect,
-    summary: String,
-    /// A denial's causes, or an allowed request's warnings.
-    notes: Vec<String>,
-}
-
-#[derive(PartialEq)]
-enum Effect {
-    Allow,
-    Reserve,
-    Deny,
-}
-
-impl Ruling {
-    pub(super) fn allow(row: u8, summary: &str) -> Self {
-        Self { row, effect: Effect::Allow, summary: summary.into(), notes: Vec::new() }
-    }
-
-    pub(super) fn warn(row: u8, warning: String) -> Self {
-        Self { row, effect: Effect::Allow, notes: alloc::vec![warning.clone()], summary: warning }
-    }
-
-    pub(super) fn reserve(row: u8, summary: &str, warnings: Vec<String>) -> Self {
-        Self { row, effect: Effect::Reserve, summary: summary.into(), notes: warnings }
-    }
-
-    pub(super) fn deny(row: u8, summary: &str, causes: Vec<String>) -> Self {
-        Self { row, effect: Effect::Deny, summary: summary.into(), notes: causes }
-    }
-}
+display_as_json_name!(Outcome);
 
 impl Decision {
     pub(super) fn new(
-        request: &Request<'_>,
-        intent: Option<&Intent>,
+        request: &Request,
+        intent: Option<&Intent<'_>>,
         ruling: Ruling,
         facts: &Facts,
     ) -> Self {
-        let kind = request.kind();
-        let removal = intent.and_then(|intent| Some((intent, intent.removal.as_ref()?)));
-        let Ruling { row, effect, summary, notes } = ruling;
+        let (kind, rule) = (request.kind(), ruling.rule);
+        let removal = intent.and_then(|intent| Some((&intent.fleet, intent.removal.as_ref()?)));
+        let allowed = !rule.denies() || facts.mode == Mode::Warn;
 
-        let (message, warnings) = match removal.filter(|_| effect == Effect::Deny) {
-            None => (summary, notes),
-            Some((intent, removal)) => {
-                let refused = format!("{removal} is unsafe for {} now: {summary}", intent.fleet);
-                let mut warnings = Vec::new();
-                if facts.mode == Mode::Warn {
-                    warnings.push(format!("would deny {removal}: {summary}"));
-                    warnings.extend(notes.iter().take(4).cloned());
-                }
-                (denial(refused, &notes, intent, facts), warnings)
-            }
+        let message = match removal.filter(|_| rule.denies()) {
+            Some((fleet, removal)) => wording::denial(fleet, removal, &ruling, facts.now),
+            None => wording::ruling(&ruling),
         };
-        let warnings: Vec<_> = warnings
-            .iter()
-            .map(|it| clipped(&format!("celld-state: {it}"), MAX_WARNING_BYTES))
-            .collect();
-
-        let allowed = effect != Effect::Deny || facts.mode == Mode::Warn;
+        let warnings = match allowed {
+            true => wording::warnings(removal.map(|(_, removal)| removal), &ruling),
+            false => Vec::new(),
+        };
         let (outcome, status) = match (allowed, kind) {
             (true, _) if warnings.is_empty() => (Outcome::Allowed, None),
             (true, _) => (Outcome::Warned, None),
@@ -186,7 +144,11 @@ impl Decision {
                 message: message.clone(),
             }),
             warnings,
-            audit_annotations: Audit { decision: outcome, rule: row.to_string(), message },
+            audit_annotations: Audit {
+                decision: outcome,
+                rule: u8::from(rule).to_string(),
+                message,
+            },
         };
 
         let real = removal.filter(|_| allowed && !request.is_dry_run());
@@ -198,23 +160,13 @@ impl Decision {
             },
             kind,
             outcome,
-            rule: row,
+            rule,
+            findings: ruling.findings,
             object: clipped(&format!("{}/{}", request.namespace, request.name), 320),
             fleet: intent.map(|intent| intent.fleet.clone()),
             removes: real.is_some(),
-            reservation: (real.filter(|_| effect == Effect::Reserve))
-                .map(|(intent, removal)| Reservation::new(&intent.fleet, removal, facts.now)),
+            reservation: (real.filter(|_| rule == Rule::Safe))
+                .map(|(fleet, removal)| Reservation::new(fleet, removal, facts.now)),
         }
     }
-}
-
-fn denial(refused: String, causes: &[String], intent: &Intent, facts: &Facts) -> String {
-    let mut sentences = alloc::vec![match causes {
-        [] => format!("{refused}."),
-        causes => format!("{refused} ({}).", listed(causes, "; ")),
-    }];
-    sentences
-        .extend(intent.overrides.last().and_then(|value| overrides::check(value, facts.now).err()));
-    sentences.push(overrides::advice(&intent.fleet, facts.now));
-    sentences.join(" ")
 }

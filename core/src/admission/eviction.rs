@@ -1,11 +1,14 @@
 //! Follows an evicted Pod's owners up to its fleet, if it has one.
 
 use super::{
-    Removal,
-    facts::{Halt, attempted, required},
-    intent::{Intent, is_guarded},
+    facts::{Undecided, required},
+    intent::Intent,
 };
-use crate::kubernetes::{Api, DEFAULT_CONTAINER, FLEET_LABEL, FleetRef, Kind, Metadata, Pod};
+use crate::{
+    fleet::kubernetes::{Annotations, Api, FLEET_LABEL, FleetRef, Kind, ListError, Metadata, Pod},
+    prelude::*,
+    verdict::Removal,
+};
 
 /// The workload that a Pod's owner references lead to.
 struct Parent<'a> {
@@ -15,64 +18,46 @@ struct Parent<'a> {
 }
 
 /// `None` unless the Pod is a member of a live fleet. A stray is none: evicting it is a repair.
-pub(super) fn intent(name: &str, api: Api<'_, '_>) -> Result<Option<Intent>, Halt> {
+pub(super) fn intent<'a>(name: &str, api: Api<'a, '_>) -> Result<Option<Intent<'a>>, Undecided> {
     let Some(pod) = required(api.pod(name))? else { return Ok(None) };
     let Some(parent) = parent(pod, api)? else { return Ok(None) };
-    let Some(Home { kind, fleet, workload }) = home(pod, &parent, api)? else { return Ok(None) };
+    let labelled = pod.metadata.label(FLEET_LABEL).is_some();
+    let operated = if labelled { required(api.fleet(parent.name))? } else { None };
+    let operated = operated.filter(|fleet| fleet.owns(&pod.metadata));
 
-    let container = [Some(fleet), workload]
-        .into_iter()
-        .flatten()
-        .find_map(|it| it.annotations.container.as_deref());
-    let removal = Removal::Eviction { pod: name.into(), uid: pod.metadata.uid.clone() };
+    let kind = if operated.is_some() { Kind::CelldFleet } else { parent.kind };
+    let fleet = FleetRef::new(kind, api.namespace, parent.name);
+    let annotations = match (fleet.owners(api.objects), operated) {
+        (_, Some(operated)) if operated.workload_kind() != Some(parent.kind) => return Ok(None),
+        (Ok(owners), _) if owners.workload.metadata.uid != parent.uid => return Ok(None),
+        (Ok(owners), None) if !owners.workload.is_guarded() => return Ok(None),
+        (Ok(owners), _) => owners.annotations(),
+        // The Pod is the CelldFleet's by its label, so the request is judged, and will be denied.
+        (Err(ListError::Owner(error)), Some(operated)) if error.is_failure() => {
+            Annotations { fleet: Some(&operated.metadata.annotations), workload: None }
+        }
+        (Err(ListError::Owner(error)), _) => return required(Err(error)),
+        (Err(_), _) => return Ok(None),
+    };
     Ok(Some(Intent {
-        evicts_the_dead: !pod.state(container.unwrap_or(DEFAULT_CONTAINER)).is_running(),
-        ..Intent::new(FleetRef::new(kind, api.namespace, parent.name), Some(removal), &[fleet])
+        fleet,
+        removal: Some(Removal::Eviction { pod: name.into(), uid: pod.metadata.uid.clone() }),
+        overrides: annotations.override_until().into_iter().map(String::from).collect(),
+        lowers: false,
+        pod: Some(pod.member(annotations.container())),
     }))
 }
 
-fn parent<'a>(pod: &'a Pod, api: Api<'a, '_>) -> Result<Option<Parent<'a>>, Halt> {
+fn parent<'a>(pod: &'a Pod, api: Api<'a, '_>) -> Result<Option<Parent<'a>>, Undecided> {
     let (kind, owner) = match pod.metadata.controller() {
         Some(owner) if owner.kind == "StatefulSet" => (Kind::StatefulSet, Some(owner)),
         Some(owner) if owner.kind == "ReplicaSet" => {
-            let set = required(api.replica_set(&owner.name))?.map(|set| &set.metadata);
-            let set = set.filter(|set| set.uid == owner.uid && !set.is_deleting());
-            (
-                Kind::Deployment,
-                set.and_then(Metadata::controller).filter(|it| it.kind == "Deployment"),
-            )
+            let set = required(api.replica_set(&owner.name))?;
+            let set = set.filter(|set| set.controls(&pod.metadata)).map(|set| &set.metadata);
+            let owner = set.filter(|set| !set.is_deleting()).and_then(Metadata::controller);
+            (Kind::Deployment, owner.filter(|owner| owner.kind == "Deployment"))
         }
         _ => return Ok(None),
     };
     Ok(owner.map(|owner| Parent { kind, name: &owner.name, uid: &owner.uid }))
-}
-
-struct Home<'a> {
-    kind: Kind,
-    /// The object that stands for the fleet.
-    fleet: &'a Metadata,
-    /// A CelldFleet's workload, if it could be read.
-    workload: Option<&'a Metadata>,
-}
-
-fn home<'a>(pod: &Pod, parent: &Parent<'_>, api: Api<'a, '_>) -> Result<Option<Home<'a>>, Halt> {
-    let labelled = pod.metadata.label(FLEET_LABEL).is_some();
-    let fleet = if labelled { required(api.fleet(parent.name))? } else { None };
-    let Some(fleet) = fleet.filter(|fleet| fleet.owns(&pod.metadata)) else {
-        let workload = required(api.workload(parent.kind, parent.name))?.map(|it| &it.metadata);
-        let workload = workload.filter(|it| it.uid == parent.uid && is_guarded(it));
-        return Ok(workload.map(|fleet| Home { kind: parent.kind, fleet, workload: None }));
-    };
-    if fleet.metadata.is_deleting() || fleet.workload_kind() != Some(parent.kind) {
-        return Ok(None);
-    }
-    let workload = match attempted(api.workload(parent.kind, parent.name))? {
-        Ok(Some(it)) if it.metadata.uid == parent.uid && !it.metadata.is_deleting() => {
-            Some(&it.metadata)
-        }
-        Ok(_) => return Ok(None),
-        // The Pod is the fleet's by its label. The inventory will report the failure.
-        Err(_) => None,
-    };
-    Ok(Some(Home { kind: Kind::CelldFleet, fleet: &fleet.metadata, workload }))
 }

@@ -2,12 +2,14 @@
 
 use super::{Decision, Reservation};
 use crate::{
-    Reading, Target, Timestamp,
-    json::{CallError, CallErrorKind},
-    kubernetes::{Absent, FleetRef, Lookup, Objects, Query, Stop},
+    answer::{CallError, CallErrorKind},
+    fleet::{
+        Members, Poll, Reading, Target, Unlisted,
+        kubernetes::{FleetRef, Lookup, LookupError, Objects, Query},
+    },
     prelude::*,
-    roster::{Distrust, Roster},
-    survey::Survey,
+    time::Timestamp,
+    verdict::Finding,
 };
 
 /// What the host knows so far. It starts with the time and the settings.
@@ -84,36 +86,50 @@ pub enum Step {
 }
 
 /// Why the policy stopped short of a decision.
-pub(super) enum Halt {
-    Need(Box<Step>),
-    Error(CallError),
+pub(super) enum Undecided {
+    Needs(Box<Step>),
+    Fails(CallError),
 }
 
-impl Halt {
-    pub(super) fn get(stage: Stage, query: Query) -> Self {
-        Self::Need(Box::new(Step::Get { stage, query }))
-    }
-}
-
-impl From<CallError> for Halt {
+impl From<CallError> for Undecided {
     fn from(error: CallError) -> Self {
-        Self::Error(error)
+        Self::Fails(error)
     }
 }
 
-/// An object, `None` if there is none, or why the look-up failed.
-pub(super) fn attempted<T>(lookup: Result<T, Absent>) -> Result<Result<Option<T>, String>, Halt> {
+/// A look-up that has no answer yet must be made. One that failed hides whether the request is
+/// about a fleet at all.
+impl From<LookupError> for Undecided {
+    fn from(error: LookupError) -> Self {
+        match error {
+            LookupError::Unasked(query) => Self::get(Stage::Opening, &query),
+            error => CallError::new(CallErrorKind::Undecidable, error).into(),
+        }
+    }
+}
+
+impl Undecided {
+    fn get(stage: Stage, query: &Query) -> Self {
+        Self::Needs(Box::new(Step::Get { stage, query: query.clone() }))
+    }
+}
+
+/// The outcome of a look-up that the policy can do without, once it has been tried.
+pub(super) fn attempted<T>(
+    lookup: Result<T, LookupError>,
+) -> Result<Result<T, LookupError>, Undecided> {
     match lookup {
-        Ok(found) => Ok(Ok(Some(found))),
-        Err(Absent::Missing(_)) => Ok(Ok(None)),
-        Err(Absent::Failed(cause)) => Ok(Err(cause)),
-        Err(Absent::Unasked(query)) => Err(Halt::get(Stage::Opening, query)),
+        Err(unasked @ LookupError::Unasked(_)) => Err(unasked.into()),
+        lookup => Ok(lookup),
     }
 }
 
-/// An object without which nobody can tell whether the request is about a fleet.
-pub(super) fn required<T>(lookup: Result<T, Absent>) -> Result<Option<T>, Halt> {
-    attempted(lookup)?.map_err(|cause| CallError::new(CallErrorKind::Undecidable, &cause).into())
+/// An object that the policy can't do without, or `None` if there is no such object.
+pub(super) fn required<T>(lookup: Result<T, LookupError>) -> Result<Option<T>, Undecided> {
+    match lookup {
+        Err(error) if error.is_absence() => Ok(None),
+        lookup => Ok(Some(lookup?)),
+    }
 }
 
 impl Facts {
@@ -130,35 +146,46 @@ impl Facts {
         }
     }
 
-    pub(super) fn roster(
-        &self,
-        fleet: &FleetRef,
-        stage: Stage,
-    ) -> Result<Result<Roster<'_>, Distrust>, Halt> {
-        match fleet.roster(if stage == Stage::Opening { &self.opening } else { &self.closing }) {
-            Ok(roster) => Ok(Ok(roster)),
-            Err(Stop::Distrust(distrust)) => Ok(Err(distrust)),
-            Err(Stop::Unasked(query)) => Err(Halt::get(stage, query)),
+    /// The objects that a `get` step of this stage fills.
+    pub fn objects_mut(&mut self, stage: Stage) -> &mut Objects {
+        match stage {
+            Stage::Opening => &mut self.opening,
+            Stage::Closing => &mut self.closing,
         }
     }
 
-    /// Reads the members of `opening`, and takes the closing inventory.
-    pub(super) fn survey<'a>(
+    /// The fleet's members, once the host has looked up all that they take.
+    pub(super) fn members<'a>(
         &'a self,
-        fleet: &FleetRef,
-        opening: Roster<'a>,
-    ) -> Result<Result<Survey<'a>, String>, Halt> {
-        match &self.readings {
-            Some(Lookup::Found(readings)) => {
-                let closing = self.roster(fleet, Stage::Closing)?;
-                Ok(Ok(Survey::new(Ok(opening), readings, closing, self.now)))
-            }
-            Some(Lookup::Failed(cause)) => Ok(Err(crate::text::clipped(cause, 400))),
-            Some(Lookup::Missing | Lookup::NotServed) => Ok(Err("the nodes weren't read".into())),
-            None => Err(Halt::Need(Box::new(Step::Read {
-                fleet: fleet.clone(),
-                targets: opening.targets(),
-            }))),
+        fleet: &'a FleetRef,
+        stage: Stage,
+    ) -> Result<Result<Members<'a>, Unlisted>, Undecided> {
+        let objects = if stage == Stage::Opening { &self.opening } else { &self.closing };
+        let members = Members::of(fleet, objects);
+        match members.as_ref().err().and_then(Unlisted::query) {
+            Some(query) => Err(Undecided::get(stage, query)),
+            None => Ok(members),
         }
+    }
+
+    /// The poll that begins with `opening`, once the host has read the nodes and listed them again.
+    pub(super) fn poll<'a>(
+        &'a self,
+        fleet: &'a FleetRef,
+        opening: &Members<'a>,
+    ) -> Result<Result<Poll<'a>, Finding>, Undecided> {
+        let message = match &self.readings {
+            Some(Lookup::Found(readings)) => {
+                let closing = self.members(fleet, Stage::Closing)?;
+                return Ok(Ok(Poll::new(Ok(opening.clone()), readings, closing, self.now)));
+            }
+            Some(Lookup::Failed(cause)) => cause,
+            Some(Lookup::Missing | Lookup::NotServed) => "the nodes weren't read",
+            None => {
+                let step = Step::Read { fleet: fleet.clone(), targets: opening.targets() };
+                return Err(Undecided::Needs(Box::new(step)));
+            }
+        };
+        Ok(Err(Finding::NotRead { message: message.into() }))
     }
 }

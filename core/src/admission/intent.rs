@@ -1,18 +1,19 @@
 //! What a request would do to a fleet: the policy's first row.
 
 use super::{
-    Facts, Removal, eviction,
-    facts::{Halt, attempted, required},
-    review::{Action, Request},
+    Facts, eviction,
+    facts::{Undecided, attempted, required},
+    request::{Action, Request},
     roll::rolls,
 };
 use crate::{
-    kubernetes::{Api, CelldFleet, FLEET_LABEL, FleetRef, GUARD_LABEL, Kind, Metadata, Workload},
+    fleet::kubernetes::{Api, CelldFleet, FleetRef, Kind, Metadata, PodMember, Workload},
     prelude::*,
+    verdict::Removal,
 };
 
 /// A removal or a roll of a live fleet.
-pub(super) struct Intent {
+pub(super) struct Intent<'a> {
     pub(super) fleet: FleetRef,
     /// `None` for a roll with no scale-in.
     pub(super) removal: Option<Removal>,
@@ -20,20 +21,20 @@ pub(super) struct Intent {
     pub(super) overrides: Vec<String>,
     /// The request lowers the very count that it edits, whatever the workload has.
     pub(super) lowers: bool,
-    /// The request evicts a Pod that is already terminating or doesn't run celld.
-    pub(super) evicts_the_dead: bool,
+    /// The Pod that the request evicts.
+    pub(super) pod: Option<PodMember<'a>>,
 }
 
-impl Intent {
+impl Intent<'_> {
     pub(super) fn new(fleet: FleetRef, removal: Option<Removal>, objects: &[&Metadata]) -> Self {
         let overrides =
             objects.iter().filter_map(|it| it.annotations.override_until.clone()).collect();
-        Self { fleet, removal, overrides, lowers: false, evicts_the_dead: false }
+        Self { fleet, removal, overrides, lowers: false, pod: None }
     }
 }
 
 /// `None` when the policy has nothing to judge.
-pub(super) fn of(request: &Request<'_>, facts: &Facts) -> Result<Option<Intent>, Halt> {
+pub(super) fn of<'a>(request: &Request, facts: &'a Facts) -> Result<Option<Intent<'a>>, Undecided> {
     let api = Api { objects: &facts.opening, namespace: &request.namespace };
     match request.action() {
         Action::Update(Kind::CelldFleet) => fleet_update(request, api),
@@ -44,41 +45,34 @@ pub(super) fn of(request: &Request<'_>, facts: &Facts) -> Result<Option<Intent>,
     }
 }
 
-/// The operator's workloads are judged at their CelldFleet, never here.
-pub(super) fn is_guarded(workload: &Metadata) -> bool {
-    workload.label(GUARD_LABEL) == Some("true")
-        && workload.label(FLEET_LABEL).is_none()
-        && !workload.is_deleting()
-}
-
-fn subject(request: &Request<'_>, kind: Kind) -> FleetRef {
+fn subject(request: &Request, kind: Kind) -> FleetRef {
     FleetRef::new(kind, &request.namespace, &request.name)
 }
 
-fn workload_update(request: &Request<'_>, kind: Kind) -> Result<Option<Intent>, Halt> {
+fn workload_update(request: &Request, kind: Kind) -> Result<Option<Intent<'static>>, Undecided> {
     // The old label decides, or one update could drop the label and the members together.
     let old: Workload = request.old()?;
-    if !is_guarded(&old.metadata) {
+    if !old.is_guarded() {
         return Ok(None);
     }
     let new: Workload = request.new_object()?;
     let (replicas, first_ordinal) = (new.spec.replicas, new.first_ordinal());
     let scales_in = replicas < old.spec.replicas || first_ordinal != old.first_ordinal();
-    if !scales_in && !rolls(request, kind) {
+    if !scales_in && !rolls(request, kind)? {
         return Ok(None);
     }
     let removal = scales_in.then_some(Removal::ScaleIn { replicas, first_ordinal });
     Ok(Some(Intent::new(subject(request, kind), removal, &[&old.metadata, &new.metadata])))
 }
 
-fn fleet_update(request: &Request<'_>, api: Api<'_, '_>) -> Result<Option<Intent>, Halt> {
+fn fleet_update(request: &Request, api: Api<'_, '_>) -> Result<Option<Intent<'static>>, Undecided> {
     let (old, new): (CelldFleet, CelldFleet) = (request.old()?, request.new_object()?);
     if old.metadata.is_deleting() {
         return Ok(None);
     }
     let (from, to) = (old.spec.replicas.unwrap_or(0), new.spec.replicas.unwrap_or(0));
     let removal = fleet_scale_in(&old, &request.name, from, to, api)?;
-    if removal.is_none() && !rolls(request, Kind::CelldFleet) {
+    if removal.is_none() && !rolls(request, Kind::CelldFleet)? {
         return Ok(None);
     }
     let intent =
@@ -87,7 +81,11 @@ fn fleet_update(request: &Request<'_>, api: Api<'_, '_>) -> Result<Option<Intent
 }
 
 /// A Scale has no labels or annotations, so its parent is looked up.
-fn scale(request: &Request<'_>, kind: Kind, api: Api<'_, '_>) -> Result<Option<Intent>, Halt> {
+fn scale(
+    request: &Request,
+    kind: Kind,
+    api: Api<'_, '_>,
+) -> Result<Option<Intent<'static>>, Undecided> {
     let (old, new): (Workload, Workload) = (request.old()?, request.new_object()?);
     let (from, to) = (old.spec.replicas, new.spec.replicas);
     let scale_in = match kind {
@@ -99,7 +97,7 @@ fn scale(request: &Request<'_>, kind: Kind, api: Api<'_, '_>) -> Result<Option<I
         },
         Kind::StatefulSet | Kind::Deployment if to < from => {
             let parent = required(api.workload(kind, &request.name))?;
-            parent.filter(|parent| is_guarded(&parent.metadata)).map(|parent| {
+            parent.filter(|parent| parent.is_guarded()).map(|parent| {
                 (
                     Removal::ScaleIn { replicas: to, first_ordinal: parent.first_ordinal() },
                     &parent.metadata,
@@ -121,14 +119,15 @@ fn fleet_scale_in(
     from: u32,
     to: u32,
     api: Api<'_, '_>,
-) -> Result<Option<Removal>, Halt> {
+) -> Result<Option<Removal>, Undecided> {
     let desired = fleet.desired_replicas();
     let Some(kind) = fleet.workload_kind().filter(|_| to != from) else { return Ok(None) };
     let (current, first_ordinal) = match attempted(api.workload(kind, name))? {
-        Ok(Some(it)) if fleet.owns(&it.metadata) && !it.metadata.is_deleting() => {
+        Ok(it) if fleet.owns(&it.metadata) && !it.metadata.is_deleting() => {
             (it.spec.replicas, it.first_ordinal())
         }
         Ok(_) => return Ok(None),
+        Err(error) if error.is_absence() => return Ok(None),
         // The fleet's own figures are the next best, and they let a scale-up through.
         Err(_) => (from.max(desired.unwrap_or(0)), 0),
     };

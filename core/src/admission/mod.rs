@@ -2,28 +2,28 @@
 //! and never stand in the way of a repair.
 //!
 //! [`admit`] answers with a decision or with what it needs next. The host fetches that, adds it to
-//! the [`Facts`] and calls again, so a host in any language holds no rule.
+//! the [`Facts`] and calls again, so a host in any language holds no rule. A host in Rust keeps a
+//! [`Ledger`] too, which orders its concurrent reviews.
 
 mod decision;
 mod eviction;
 mod facts;
 mod intent;
-mod overrides;
+mod ledger;
 mod policy;
-mod removal;
+mod request;
 mod reservation;
-mod review;
 mod roll;
-mod survivors;
 
 pub use decision::{Audit, Decision, Denial, Outcome, Response, ReviewResponse};
 pub use facts::{Facts, Mode, Stage, Step};
-pub use reservation::{Removal, Reservation};
-pub use review::RequestKind;
+pub use ledger::{Ledger, OpenReview};
+pub use request::RequestKind;
+pub use reservation::Reservation;
 
-use self::{facts::Halt, review::Request};
+use self::{facts::Undecided, request::Request};
 use crate::{
-    json::{self, CallError, CallErrorKind::InvalidReview},
+    answer::{CallError, CallErrorKind::InvalidReview},
     prelude::*,
 };
 
@@ -37,11 +37,9 @@ pub fn admit(review: &[u8], facts: &Facts) -> Result<Step, CallError> {
     if review.len() > MAX_REVIEW_BYTES {
         return Err(CallError::new(InvalidReview, "it is over 7 MiB"));
     }
-    let review = json::parse(review, InvalidReview)?;
-    let request = Request::new(&review)?;
-    match policy::decide(&request, facts) {
+    match policy::decide(&Request::new(review)?, facts) {
         Ok(decision) => Ok(Step::Decide(Box::new(decision))),
-        Err(Halt::Need(step)) => Ok(*step),
-        Err(Halt::Error(error)) => Err(error),
+        Err(Undecided::Needs(step)) => Ok(*step),
+        Err(Undecided::Fails(error)) => Err(error),
     }
 }

@@ -1,49 +1,17 @@
 //! Keeps a second removal out while the first has been allowed but doesn't show yet.
 
-use core::{fmt, time::Duration};
+use core::time::Duration;
 
+use super::Facts;
 use crate::{
-    Printable, Timestamp,
-    kubernetes::{FleetRef, Owners},
+    fleet::{Members, kubernetes::FleetRef},
     prelude::*,
-    roster::Member,
-    text::counted,
+    time::Timestamp,
+    verdict::{Finding, Removal},
 };
 
 /// An allowed write may still fail, so a reservation can't wait for it for ever.
 const HOLD: Duration = Duration::from_secs(10);
-
-/// A way to take members out of a fleet.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Removal {
-    /// One Pod goes.
-    Eviction {
-        /// Its name.
-        pod: String,
-        /// Its UID.
-        uid: String,
-    },
-    /// The workload shrinks, or a StatefulSet's ordinals move.
-    ScaleIn {
-        /// The new count.
-        replicas: u32,
-        /// The new first ordinal.
-        first_ordinal: u32,
-    },
-}
-
-impl fmt::Display for Removal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Eviction { pod, .. } => write!(f, "the eviction of {}", Printable(pod)),
-            Self::ScaleIn { replicas, .. } => {
-                write!(f, "the scale-in to {}", counted(replicas, "member"))
-            }
-        }
-    }
-}
 
 /// An allowed removal's hold on its fleet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,16 +31,32 @@ impl Reservation {
     }
 
     /// Once an inventory shows the removal, the other rules see it too.
-    pub(super) fn took_effect(&self, owners: Owners<'_>, members: &[Member<'_>]) -> bool {
+    fn took_effect(&self, members: &Members<'_>) -> bool {
         match &self.removal {
             Removal::Eviction { uid, .. } => {
-                let pod = members.iter().find(|member| member.uid == *uid).and_then(|it| it.pod);
-                pod.is_none_or(|state| state.pod.metadata.is_deleting())
+                let pod = members.list.iter().find(|it| it.uid == *uid).and_then(|it| it.pod);
+                pod.is_none_or(|pod| pod.metadata().is_deleting())
             }
-            Removal::ScaleIn { replicas, first_ordinal } => {
+            Removal::ScaleIn { replicas, first_ordinal } => members.owners.is_some_and(|owners| {
                 owners.workload.spec.replicas <= *replicas
                     && owners.workload.first_ordinal() == *first_ordinal
-            }
+            }),
         }
     }
+}
+
+/// The reservation that keeps `removal` out of `fleet`, if one does.
+pub(super) fn rival(
+    fleet: &FleetRef,
+    removal: &Removal,
+    members: &Members<'_>,
+    facts: &Facts,
+) -> Option<Finding> {
+    let held = facts.reservations.iter().find(|held| {
+        held.fleet == *fleet
+            && facts.now < held.until
+            && held.removal != *removal
+            && !held.took_effect(members)
+    })?;
+    Some(Finding::Reserved { removal: held.removal.clone() })
 }

@@ -115,7 +115,7 @@ fn evidence_that_could_be_misread_is_refused() {
         (good().unset("readings.0.state.application.pendingCells"), "`pendingCells`"),
         (
             good().set("readings.0.state.capacity.pressured", Value::Null),
-            "pressured: expected true or false",
+            "null, expected a boolean",
         ),
         (good().set("opening.addresses.members.0", "localhost"), "is a host name"),
         (good().set(&"x".repeat(10_000), 1), "xxx..."),
@@ -129,32 +129,26 @@ fn evidence_that_could_be_misread_is_refused() {
 }
 
 #[test]
-fn a_value_of_the_wrong_type_is_located_and_not_quoted() {
-    for (path, value, message) in [
-        ("", json!([1]), "expected an object"),
-        ("format", json!("1"), "format: expected an unsigned integer"),
-        ("judgedAt", json!(1), "judgedAt: expected a string"),
-        ("readings", json!({}), "readings: expected an array"),
-        ("expect", json!({"any": "v2"}), "expect.any: expected no value"),
-        (
-            "expect",
-            json!({"any": null, "release": {}}),
-            "expect: expected a string, or an object with one member",
-        ),
-        (
-            "opening.addresses.expected",
-            json!(1_u64 << 32),
-            "opening.addresses.expected: out of range",
-        ),
-        (
-            "readings.0.state.capacity.draining",
-            json!("false"),
-            "readings.state: capacity: draining: expected true or false",
-        ),
-    ] {
-        let evidence = json!(poll(&nodes(1))).set(path, value).to_string();
-        let error = Evidence::from_json(evidence.as_bytes()).unwrap_err();
-        assert_eq!(error.message, format!("not readable evidence: {message}"));
+fn a_value_of_the_wrong_type_is_located() {
+    let saved = format!("{:#}", json!(poll(&nodes(1))));
+    let line = |text: &str| saved.lines().position(|line| line.contains(text)).unwrap() + 1;
+    let error = |from: &str, to: &str| {
+        Evidence::from_json(saved.replace(from, to).as_bytes()).unwrap_err().message
+    };
+    let format = error(r#""format": 1"#, r#""format": "1""#);
+    assert_says(&format, &format!("expected u64 at line {} ", line("format")));
+    let flag = error(r#""pressured": false"#, r#""pressured": "no""#);
+    assert_says(&flag, "expected a boolean");
+    assert_says(&flag, "of the value that ends at line");
+}
+
+#[test]
+fn an_address_means_the_same_member_however_it_is_spelled() {
+    for spelling in ["127.0.0.1", "127.0.0.1:8081", "[::ffff:127.0.0.1]:8081"] {
+        let mut evidence = json!(poll(&nodes(1)));
+        evidence.set("opening.addresses.members.0", "127.0.0.1").set("readings.0.member", spelling);
+        let evidence = Evidence::from_json(evidence.to_string().as_bytes()).unwrap();
+        assert!(evidence.convergence().is_converged(), "{spelling}");
     }
 }
 

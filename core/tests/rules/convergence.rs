@@ -194,7 +194,8 @@ fn an_unknown_verdict_still_names_members_on_the_wrong_version() {
     assert_eq!(
         message(evidence.clone()),
         "2 of 3 members observed; 127.0.0.3:8081: no answer; \
-         127.0.0.2:8081: on `v1`; 127.0.0.1:8081: on `v2`"
+         127.0.0.1:8081: on `v2`, unlike other members; \
+         127.0.0.2:8081: on `v1`, unlike other members"
     );
     assert_says(
         &message(evidence.expecting(Expect::version("v2"))),

@@ -153,7 +153,7 @@ fn the_size_limit_is_exact_and_has_a_ceiling() {
 
     let refusal = decode(&padded((1 << 20) + 1), DEFAULT_MAX_BYTES).unwrap_err();
     assert_eq!(refusal.kind, TooLarge);
-    assert_says(&refusal.message, "1048576 bytes (--max-bytes)");
+    assert_says(&refusal.message, "1048576 bytes");
 
     assert_eq!(MAX_BYTES_CEILING, 64 << 20);
     assert_eq!(decode(&padded((64 << 20) + 1), usize::MAX).unwrap_err().kind, TooLarge);

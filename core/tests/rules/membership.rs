@@ -117,7 +117,7 @@ fn a_member_that_cant_be_read_is_never_a_target() {
         (|it| it.pending(1), "chat-1: not Ready"),
         (|it| it.pods[1].terminate(), "chat-1: terminating"),
         (|it| it.pods[1].unset("status.podIP"), "chat-1: has no IP"),
-        (|it| it.pods[1].set("status.podIP", "0.0.0.0"), "not the address of one node"),
+        (|it| it.pods[1].set("status.podIP", "0.0.0.0"), "chat-1: has no IP"),
         (|it| it.container(1).unset("containerID"), "no running container `celld`"),
         (|it| it.container(1).set("state", json!({"terminated": {}})), "no running container"),
         (|it| it.container(1).set("name", "app"), "`celld-state/container`"),

@@ -101,7 +101,7 @@ impl<'a> Host<'a> {
                 self.inventory(&mut truth);
             }
         };
-        *self.tally.entry(format!("row-{}", decision.rule)).or_default() += 1;
+        *self.tally.entry(format!("row-{}", u8::from(decision.rule))).or_default() += 1;
 
         let (allowed, now_ms) = (decision.review.response.allowed, self.world.now_ms);
         // The API server refuses a write to a workload that has changed since, and reviews it anew.

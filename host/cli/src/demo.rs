@@ -71,7 +71,7 @@ async fn narrate(rollout: &Rollout, fleet: Fleet, common: &Common) -> anyhow::Re
 
     say("\nOne node lags, and quietly serves the old code. `status` shows which:\n");
     if common.output == Format::Table {
-        output::line(render::convergence(&fleet.convergence().await?))?;
+        render::verdict(&fleet.convergence().await?, Format::Table)?;
     }
     sleep(STEP * 5).await;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use celld_state::{RefusalKind, json::Outcome};
+use celld_state::{RefusalKind, json::Answer};
 
 use crate::{
     args::Common,
@@ -38,7 +38,7 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
         }
         common
             .output
-            .print(&Outcome::from(&state), |_| render::state(&input::name(path), &state))?;
+            .print(&Answer::from(&state), |_| render::state(&input::name(path), &state))?;
         if !state.is_ok_and(|state| state.is_sound()) {
             exit = exit.max(Exit::False);
         }

@@ -51,8 +51,7 @@ pub(crate) async fn status(args: StatusArgs, common: &Common) -> anyhow::Result<
 
 pub(crate) async fn capacity(args: CapacityArgs, common: &Common) -> anyhow::Result<Exit> {
     let report = args.fleet.fleet(common).await?.capacity().await?;
-    common.output.print(&report, render::capacity)?;
-    Ok(report.condition.status.into())
+    render::verdict(&report, common.output)
 }
 
 pub(crate) async fn replay(args: ReplayArgs, common: &Common) -> anyhow::Result<Exit> {
@@ -63,6 +62,5 @@ pub(crate) async fn replay(args: ReplayArgs, common: &Common) -> anyhow::Result<
 
 async fn judge(evidence: &Evidence, client: &Client, common: &Common) -> anyhow::Result<Exit> {
     let report = client.engine().convergence(evidence).await?;
-    common.output.print(&report, render::convergence)?;
-    Ok(report.condition.status.into())
+    render::verdict(&report, common.output)
 }

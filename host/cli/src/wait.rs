@@ -86,7 +86,7 @@ pub(crate) async fn until_converged(
     drop(progress);
 
     let report = last.expect("the loop ends only after a poll");
-    common.output.print(&report, render::convergence)?;
+    render::verdict(&report, common.output)?;
     let (timeout, settle) =
         (humantime::format_duration(pace.timeout), humantime::format_duration(pace.settle));
     match (timed_out, report.is_converged()) {

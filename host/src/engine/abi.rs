@@ -3,7 +3,7 @@
 use celld_state::{
     CapacityReport, Evidence, MAX_BYTES_CEILING, Refusal, Report, State,
     admission::{Facts, Step},
-    json::{CallError, parse_outcome},
+    json::{CallError, parse_answer},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use wasmtime::WasmParams;
@@ -75,7 +75,7 @@ impl Module {
 
         let answer: u64 = guest.call(export, arguments).await?;
         let answer = guest.bytes((answer >> 32) as u32, answer as u32)?;
-        let answer = str::from_utf8(answer).ok().and_then(|answer| parse_outcome(answer).ok());
+        let answer = str::from_utf8(answer).ok().and_then(|answer| parse_answer(answer).ok());
         answer.ok_or_else(|| EngineError::Trap("its answer is not the ABI's JSON".into()))
     }
 }

@@ -1,23 +1,27 @@
 //! Answers admission reviews: it fetches what the core's policy asks for, and holds no rule.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
 
 use celld_state::{
-    Target,
-    admission::{Decision, Facts, Mode, Stage, Step},
+    Reading, Target,
+    admission::{Decision, Facts, Ledger, Mode, Step},
     kubernetes::{FleetRef, Lookup, Objects},
 };
-use tokio::time::{Instant, timeout_at};
-
-use super::{
-    Cluster,
-    ledger::Ledger,
-    polls::{Polled, Polls},
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, Shared},
 };
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::Cluster;
 use crate::{Client, EngineError, client::Bodies, clock};
 
 /// The API server waits no longer than this for a webhook.
-pub(super) const MAX_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_TIMEOUT: Duration = Duration::from_secs(30);
 
 const TOO_SLOW: &str = "the nodes or the API server didn't answer within the review's timeout";
 
@@ -30,15 +34,16 @@ pub struct Guard {
     client: Client,
     mode: Mode,
     max_restoring: u64,
-    ledger: Arc<Ledger>,
-    polls: Polls,
+    ledger: Arc<Mutex<Ledger<SharedPoll>>>,
 }
+
+/// The readings and the closing inventory of a poll that several reviews may be waiting for.
+type SharedPoll = Shared<BoxFuture<'static, Arc<(Vec<Reading>, Objects)>>>;
 
 impl Guard {
     /// Decodes and decides on `client`'s engine.
     pub fn new(cluster: Cluster, client: Client) -> Self {
-        let (ledger, polls) = Default::default();
-        Self { cluster, client, mode: Mode::Deny, max_restoring: 0, ledger, polls }
+        Self { cluster, client, mode: Mode::Deny, max_restoring: 0, ledger: Arc::default() }
     }
 
     /// Enforces denials, or turns them into warnings.
@@ -57,76 +62,67 @@ impl Guard {
     pub async fn review(&self, review: &[u8], timeout: Duration) -> Result<Decision, EngineError> {
         // The API server rounds its figure up, and the answer has yet to travel.
         let (began, timeout) = (Instant::now(), timeout.min(MAX_TIMEOUT));
-        let decision = self.decide(review, began, began + timeout * 3 / 5);
+        let decision = self.decide(review, began + timeout * 3 / 5);
         timeout_at(began + timeout * 4 / 5, decision).await.unwrap_or(Err(EngineError::Deadline))
     }
 
     /// After `deadline` every look-up fails at once, and the policy makes do without.
-    async fn decide(
-        &self,
-        review: &[u8],
-        mut began: Instant,
-        deadline: Instant,
-    ) -> Result<Decision, EngineError> {
-        let mut facts = Facts {
-            mode: self.mode,
-            max_restoring: self.max_restoring,
-            ..Facts::new(clock::now())
-        };
+    async fn decide(&self, review: &[u8], deadline: Instant) -> Result<Decision, EngineError> {
+        let (mode, max_restoring) = (self.mode, self.max_restoring);
+        let mut open =
+            self.ledger().open(Facts { mode, max_restoring, ..Facts::new(clock::now()) });
         loop {
-            facts.reservations = self.ledger.reservations();
-            facts.now = clock::now();
-            match self.client.engine.admit(review, &facts).await? {
+            self.ledger().refresh(&mut open, clock::now());
+            match self.client.engine.admit(review, &open.facts).await? {
                 Step::Get { stage, query } => {
-                    let objects = match stage {
-                        Stage::Opening => &mut facts.opening,
-                        Stage::Closing => &mut facts.closing,
-                    };
+                    let objects = open.facts.objects_mut(stage);
                     Box::pin(self.cluster.api.answer(&query, objects, Some(deadline))).await;
                 }
                 Step::Read { fleet, targets } => {
-                    let last_removal = self.ledger.last_removal(&fleet);
-                    let own = self.poll(fleet.clone(), targets, deadline);
-                    let poll = self.polls.share(&fleet, &facts.opening, began, last_removal, own);
-                    began = poll.began;
-                    if let Ok(polled) = timeout_at(deadline, poll.result).await {
-                        facts.readings = Some(Lookup::Found(polled.readings.clone()));
-                        facts.closing = polled.closing.clone();
+                    let start = || self.start_poll(fleet.clone(), targets, deadline);
+                    let poll = self.ledger().poll(&mut open, &fleet, clock::now(), start);
+                    if let Ok(polled) = timeout_at(deadline, poll).await {
+                        let (readings, closing) = Arc::unwrap_or_clone(polled);
+                        open.facts.readings = Some(Lookup::Found(readings));
+                        open.facts.closing = closing;
                     } else {
-                        facts.readings = Some(Lookup::Failed(TOO_SLOW.into()));
+                        open.facts.readings = Some(Lookup::Failed(TOO_SLOW.into()));
                     }
                 }
-                Step::Decide(decision) if self.ledger.commit(&decision, began) => {
-                    return Ok(*decision);
-                }
-                // Another removal got in first. What tells that the request is about a fleet is
-                // kept, so that running out of time now gives a denial and not a failed call.
-                Step::Decide(_) => {
-                    began = Instant::now();
-                    facts.opening = Objects { pods: None, replica_sets: None, ..facts.opening };
-                    facts.readings = None;
-                    facts.closing = Objects::default();
+                Step::Decide(decision) => {
+                    if self.ledger().commit(&mut open, &decision, clock::now()) {
+                        return Ok(*decision);
+                    }
                 }
             }
         }
     }
 
-    fn poll(
-        &self,
-        fleet: FleetRef,
-        targets: Vec<Target>,
-        deadline: Instant,
-    ) -> impl Future<Output = Polled> + use<> {
+    fn ledger(&self) -> MutexGuard<'_, Ledger<SharedPoll>> {
+        self.ledger.lock().expect("nothing panics under this lock")
+    }
+
+    fn start_poll(&self, fleet: FleetRef, targets: Vec<Target>, deadline: Instant) -> SharedPoll {
         // The member that leaves may be the one that hangs, and must not use up a short review.
         let share = deadline.saturating_duration_since(Instant::now()) * 3 / 4;
         let client = self.client.clone().with_timeout(share.min(self.client.timeout()));
         let cluster = self.cluster.clone();
-        async move {
+        let poll = async move {
             let results =
                 client.read_all(targets, &cluster.route(&fleet.namespace), Bodies::Drop).await;
             let readings = results.into_iter().map(|(reading, _)| reading).collect();
-            Polled { readings, closing: cluster.inventory(&fleet).await }
-        }
+            Arc::new((readings, cluster.inventory(&fleet).await))
+        };
+        let poll = poll.boxed().shared();
+        tokio::spawn(self.clone().see_out(poll.clone()));
+        poll
+    }
+
+    /// Drives a poll even if its reviews give up, and frees it once no other can join.
+    async fn see_out(self, poll: SharedPoll) {
+        poll.await;
+        sleep(Ledger::<SharedPoll>::REUSE).await;
+        self.ledger().expire(clock::now());
     }
 }
 

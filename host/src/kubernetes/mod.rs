@@ -5,8 +5,6 @@ mod cluster;
 mod connector;
 mod guard;
 mod kubeconfig;
-mod ledger;
-mod polls;
 mod proxy;
 mod tunnel;
 

@@ -4,15 +4,16 @@
 #![no_main]
 
 use celld_state::{
+    Rule,
     admission::{Decision, Facts, Mode, RequestKind, Stage, Step, admit},
-    json::{CallError, parse_outcome},
+    json::{CallError, parse_answer},
     kubernetes::{Lookup, Query, is_name},
 };
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((review, facts)) = input.split_once('\n') else { return };
-    let Ok(Ok(read)) = parse_outcome::<Facts, CallError>(facts) else { return };
+    let Ok(Ok(read)) = parse_answer::<Facts, CallError>(facts) else { return };
     let facts: Facts = serde_json::from_str(facts.trim_ascii()).unwrap();
     assert_eq!(read, facts, "the core and serde_json read the facts differently");
     match admit(review.as_bytes(), &facts) {
@@ -34,7 +35,7 @@ fn check_query(query: &Query, stage: Stage, facts: &Facts) {
 
 fn check_decision(decision: &Decision, review: &str, facts: &Facts) {
     let response = &decision.review.response;
-    let denies = (6..=8).contains(&decision.rule) && facts.mode == Mode::Deny;
+    let denies = decision.rule.denies() && facts.mode == Mode::Deny;
     let code = if decision.kind == RequestKind::Eviction { 429 } else { 403 };
     assert_eq!(response.allowed, !denies);
     assert_eq!(response.status.as_ref().map(|status| status.code), denies.then_some(code));
@@ -44,8 +45,8 @@ fn check_decision(decision: &Decision, review: &str, facts: &Facts) {
         assert!(!text.contains(char::is_control), "{text:?}");
     }
 
-    assert!(decision.reservation.is_none() || decision.rule == 9);
-    if decision.rule == 9 {
+    assert!(decision.reservation.is_none() || decision.rule == Rule::Safe);
+    if decision.rule == Rule::Safe {
         assert!(matches!(facts.readings, Some(Lookup::Found(_))));
         assert!(matches!(facts.closing.pods, Some(Lookup::Found(_))));
     }

@@ -38,7 +38,7 @@ fn a_host_in_another_language_needs_only_the_names_in_each_step() {
                 Some((stage, slot)) => facts[stage][slot] = known[stage][slot].clone(),
                 None => facts["readings"] = known["readings"].clone(),
             }
-            json::parse_outcome::<Step, CallError>(&text).unwrap()
+            json::parse_answer::<Step, CallError>(&text).unwrap()
         };
         for _ in &expected.steps {
             step().unwrap();
@@ -74,7 +74,7 @@ fn an_eviction_is_denied_with_429_and_the_rest_with_403() {
 #[test]
 fn warn_mode_turns_every_denial_into_a_warning() {
     let table: [(Change, u32, u8, &[&str]); 3] = [
-        (|it| it.hang(0), 0, 6, &["would deny the scale-in to 0 members"]),
+        (|it| it.hang(0), 0, 6, &["would deny the scale-in to 0 members", "to zero"]),
         (|it| it.hang(0), 2, 7, &["would deny", "chat-0: no answer"]),
         (
             |it| it.nodes[0].set("node_load.draining", true),
@@ -88,7 +88,7 @@ fn warn_mode_turns_every_denial_into_a_warning() {
         let answer = Host::new(&cluster).knowing("mode", "warn").admit(&cluster.scale(replicas));
         let decision = answer.warning(warnings).decision;
         assert_eq!(
-            (decision.rule, decision.outcome, decision.removes),
+            (u8::from(decision.rule), decision.outcome, decision.removes),
             (row, Outcome::Warned, true)
         );
         assert!(decision.review.response.allowed && decision.review.response.status.is_none());
@@ -139,7 +139,7 @@ fn a_review_or_facts_that_cant_be_read_fail_the_call() {
         (cluster.scale(2).set("request.namespace", "$(id)"), "not a Kubernetes name"),
         (cluster.scale(2).set("request.oldObject", Value::Null), "`request.oldObject`"),
         (cluster.scale(2).unset("request.object"), "`request.object`"),
-        (cluster.scale(2).set("request.object.spec.replicas", -1), "spec.replicas: expected"),
+        (cluster.scale(2).set("request.object.spec.replicas", -1), "`-1`, expected u32"),
     ] {
         let error = Host::new(&cluster).try_admit(review).err().unwrap();
         assert_eq!(error.kind, CallErrorKind::InvalidReview);

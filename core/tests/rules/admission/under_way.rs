@@ -86,7 +86,7 @@ fn a_scale_in_is_under_way_until_its_pod_starts_to_leave() {
         let held = reserve(&cluster, &cluster.scale(2));
         cluster.resize(2);
         let words = if cluster.layout.is_ordered() {
-            "chat-2 is being scaled in"
+            "chat-2: is being scaled in"
         } else {
             "3 Ready Pods to 2"
         };

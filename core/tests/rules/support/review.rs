@@ -139,7 +139,7 @@ impl Answer {
     /// Asserts the row that decided, and that it allowed or denied as the table says.
     #[track_caller]
     pub(crate) fn by_row(self, row: u8) -> Self {
-        let decided = (self.decision.rule, self.decision.review.response.allowed);
+        let decided = (u8::from(self.decision.rule), self.decision.review.response.allowed);
         assert_eq!(decided, (row, !(6..=8).contains(&row)), "{:#?}", self.decision);
         self
     }

@@ -77,8 +77,11 @@ impl FleetArgs {
     }
 }
 
-fn address(text: &str) -> Result<Address, AddressError> {
-    text.trim().parse()
+fn address(text: &str) -> Result<Address, String> {
+    text.trim().parse().map_err(|error: AddressError| match text.trim().parse::<Name>() {
+        Ok(_) => format!("{error}, or use --resolve with --expect-nodes"),
+        Err(_) => error.to_string(),
+    })
 }
 
 fn name(text: &str) -> Result<String, &'static str> {

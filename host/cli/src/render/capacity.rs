@@ -52,5 +52,5 @@ fn row(node: &CapacityRow) -> Row {
         metrics.map(|metrics| HumanBytes(metrics.memory_bytes).to_string()),
         notes.into_iter().flatten().reduce(|notes, note| format!("{notes}; {note}")),
     ];
-    Row { cells, troubled: node.message.is_some() }
+    Row { cells, troubled: !node.findings.is_empty() }
 }

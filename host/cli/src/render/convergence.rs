@@ -35,5 +35,5 @@ fn row(node: &NodeRow) -> Row {
         figure(node.swapping_cells),
         hold_up,
     ];
-    Row { cells, troubled: node.hold_up.is_some() }
+    Row { cells, troubled: !node.findings.is_empty() }
 }

@@ -10,7 +10,7 @@ pub(crate) fn decision(decision: &Decision) -> String {
     format!(
         "{} by rule {}: {}{}",
         super::painted(status, verdict),
-        decision.rule,
+        u8::from(decision.rule),
         response.audit_annotations.message,
         warnings.collect::<String>()
     )

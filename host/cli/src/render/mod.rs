@@ -3,17 +3,65 @@
 mod capacity;
 mod convergence;
 mod decision;
+mod hints;
 mod progress;
 mod state;
 mod table;
 
-use celld_state::{Condition, Status};
+use celld_state::{CapacityReport, Condition, FleetFinding, Report, Status};
 use console::{StyledObject, style};
 
-pub(crate) use self::{
-    capacity::capacity, convergence::convergence, decision::decision, progress::Progress,
-    state::state,
-};
+use serde::Serialize;
+
+pub(crate) use self::{decision::decision, progress::Progress, state::state};
+use crate::output::{self, Exit, Format};
+
+/// A report on a fleet, whatever its question.
+pub(crate) trait Verdict: Serialize {
+    fn condition(&self) -> &Condition;
+    fn findings(&self) -> Vec<FleetFinding>;
+    fn table(&self) -> String;
+}
+
+impl Verdict for Report {
+    fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    fn findings(&self) -> Vec<FleetFinding> {
+        self.all_findings()
+    }
+
+    fn table(&self) -> String {
+        convergence::convergence(self)
+    }
+}
+
+impl Verdict for CapacityReport {
+    fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    fn findings(&self) -> Vec<FleetFinding> {
+        self.all_findings()
+    }
+
+    fn table(&self) -> String {
+        capacity::capacity(self)
+    }
+}
+
+/// Prints a report and the hints that go with it, and gives its exit status.
+pub(crate) fn verdict(report: &impl Verdict, format: Format) -> anyhow::Result<Exit> {
+    format.print(report, Verdict::table)?;
+    for hint in hints::for_findings(&report.findings()) {
+        match format {
+            Format::Table => output::line(format_args!("hint: {hint}"))?,
+            Format::Json => output::note(format_args!("hint: {hint}")),
+        }
+    }
+    Ok(report.condition().status.into())
+}
 
 /// A verdict in words: a colour only repeats it.
 fn headline(condition: &Condition) -> String {

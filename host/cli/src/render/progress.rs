@@ -29,7 +29,7 @@ impl Progress {
         if !self.bar.is_hidden() {
             let nodes = &report.application.nodes;
             self.bar.set_length(nodes.iter().filter_map(|node| node.resident_cells).sum());
-            self.bar.set_position(nodes.iter().filter_map(|node| moved(node, report)).sum());
+            self.bar.set_position(nodes.iter().filter_map(moved).sum());
             self.bar.set_prefix(condition.reason.to_string());
             self.bar.set_message(condition.message.clone());
             self.bar.enable_steady_tick(Duration::from_millis(120));
@@ -43,9 +43,6 @@ impl Progress {
     }
 }
 
-/// A member that has yet to adopt the expected version has nothing pending, and has moved nothing.
-fn moved(node: &NodeRow, report: &Report) -> Option<u64> {
-    let (version, prefix) = (node.version.as_ref()?, node.prefix.as_ref()?);
-    let adopted = report.expected.as_ref().is_none_or(|expected| expected.matches(version, prefix));
-    adopted.then_some(node.resident_cells?.saturating_sub(node.pending_cells?))
+fn moved(node: &NodeRow) -> Option<u64> {
+    Some(node.resident_cells?.saturating_sub(node.cells_left?))
 }

@@ -1,12 +1,18 @@
 //! One decoded response.
 
-use celld_state::{Application, Capacity, PartError, Printable, Refusal, State};
+use celld_state::{Application, Capacity, Failure, Finding, PartError, Printable, Refusal, State};
 use console::style;
 use indicatif::HumanBytes;
 
+use super::hints;
+
 pub(crate) fn state(name: &str, state: &Result<State, Refusal>) -> String {
     let lines = match state {
-        Err(Refusal { kind, message }) => vec![("refused", format!("{kind}: {message}"))],
+        Err(refusal @ Refusal { kind, message }) => {
+            let hint = hints::for_failure(Failure::from(refusal.clone()).kind);
+            let refused = [("refused", format!("{kind}: {message}"))].into_iter();
+            refused.chain(hint.map(|hint| ("hint", hint.into()))).collect()
+        }
         Ok(state) => {
             let mut lines = part("application", &state.application, application);
             lines.extend(part("capacity", &state.capacity, capacity));
@@ -45,9 +51,12 @@ fn application(part: &Application) -> Lines {
 fn capacity(part: &Capacity) -> Lines {
     let Capacity { owned_cells, occupied, .. } = part;
     let (rss, in_use) = (HumanBytes(part.rss_bytes), HumanBytes(part.in_use_bytes));
+    let signs = part.shortages();
+    let room =
+        if signs.is_empty() { "has room".into() } else { Finding::NoRoom { signs }.to_string() };
     let paused = if part.rebalance_paused { "; rebalancer paused" } else { "" };
     vec![
-        ("capacity", part.shortage().unwrap_or("has room".into()) + paused),
+        ("capacity", room + paused),
         ("load", format!("{owned_cells} owned, {occupied} occupied; {in_use} in use, {rss} RSS")),
     ]
 }

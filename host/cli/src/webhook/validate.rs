@@ -62,6 +62,7 @@ async fn validate(
     match result {
         Ok(Decision { review, kind, outcome, rule, object, .. }) => {
             let (uid, cause) = (&review.response.uid, &review.response.audit_annotations.message);
+            let rule = u8::from(rule);
             tracing::info!(uid, %kind, object, %outcome, rule, cause, duration_us, "decision");
             Json(review).into_response()
         }

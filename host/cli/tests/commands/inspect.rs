@@ -55,5 +55,6 @@ fn the_limit_is_on_the_response_to_the_byte() {
         call(&format!("inspect -o json - --max-bytes {limit}")).input(body.clone()).run()
     };
     inspect(body.len()).exits(0);
-    inspect(body.len() - 1).exits(1).prints("too-large").prints("--max-bytes");
+    inspect(body.len() - 1).exits(1).prints("too-large");
+    call("inspect - --max-bytes 9").input(body.clone()).run().exits(1).prints("--max-bytes");
 }

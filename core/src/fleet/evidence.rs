@@ -1,0 +1,69 @@
+//! Everything that a verdict rests on.
+
+use super::{Expect, Inventory, Poll, Reading};
+use crate::{prelude::*, time::Timestamp};
+
+/// One poll of a fleet. It holds no cell id and no field that a rule doesn't read, so it can be
+/// saved, and judged again on any engine and any later day.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+// A misspelled `expect` must not read as "any version will do".
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Evidence {
+    /// The version of this format: 1.
+    #[cfg_attr(feature = "schema", schemars(with = "u8", extend("const" = 1)))]
+    format: Format,
+    /// The time of judging.
+    pub judged_at: Timestamp,
+    /// The version that the fleet should run.
+    #[serde(default)]
+    pub expect: Expect,
+    /// The members before the reads.
+    pub opening: Inventory,
+    /// One result for each target of the opening inventory.
+    pub readings: Vec<Reading>,
+    /// The members after the reads.
+    pub closing: Inventory,
+}
+
+impl Evidence {
+    /// Evidence that expects no version, unless the fleet's annotation names one.
+    pub fn new(
+        opening: Inventory,
+        readings: Vec<Reading>,
+        closing: Inventory,
+        judged_at: Timestamp,
+    ) -> Self {
+        Self { format: Format, judged_at, expect: Expect::default(), opening, readings, closing }
+    }
+
+    /// The same evidence, held to `expect`.
+    pub fn expecting(self, expect: Expect) -> Self {
+        Self { expect, ..self }
+    }
+
+    pub(crate) fn poll(&self) -> Poll<'_> {
+        Poll::new(self.opening.members(), &self.readings, self.closing.members(), self.judged_at)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "u64", try_from = "u64")]
+struct Format;
+
+impl From<Format> for u64 {
+    fn from(_: Format) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u64> for Format {
+    type Error = String;
+
+    fn try_from(format: u64) -> Result<Self, String> {
+        match format {
+            1 => Ok(Self),
+            _ => Err(format!("it has format {format}, and this release reads format 1")),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Who the members are at one moment, as the host found out.
+
+use super::{
+    Address, Members, Target, Unlisted,
+    kubernetes::{FleetRef, Objects},
+};
+use crate::prelude::*;
+
+/// A list of members, or the objects to derive it from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum Inventory {
+    /// Nodes at known addresses.
+    Addresses {
+        /// The nodes.
+        members: Vec<Address>,
+        /// How many there should be.
+        expected: u32,
+    },
+    /// The Pods of a CelldFleet or a workload.
+    Kubernetes {
+        /// The fleet.
+        fleet: FleetRef,
+        /// The answers to its queries.
+        objects: Box<Objects>,
+    },
+    /// Why the members couldn't be listed.
+    Unavailable(String),
+}
+
+impl Inventory {
+    /// A fleet of exactly these nodes.
+    pub fn of(members: impl IntoIterator<Item = Address>) -> Self {
+        let members: Vec<_> = members.into_iter().collect();
+        Self::Addresses { expected: members.len().try_into().unwrap_or(u32::MAX), members }
+    }
+
+    /// A fleet of `expected` nodes, from what DNS answered. A machine with both kinds of address
+    /// must count once, so only the family with more addresses counts, and IPv4 on a tie.
+    pub fn resolved(mut addresses: Vec<Address>, expected: u32) -> Self {
+        addresses.sort_unstable();
+        addresses.dedup();
+        let (v4, v6): (Vec<_>, _) = addresses.into_iter().partition(|a| a.socket().is_ipv4());
+        Self::Addresses { members: if v6.len() > v4.len() { v6 } else { v4 }, expected }
+    }
+
+    /// The members to read: on Kubernetes, only current, owned, Ready Pods.
+    pub fn targets(&self) -> Vec<Target> {
+        self.members().and_then(Members::trusted).map(|it| it.targets()).unwrap_or_default()
+    }
+
+    pub(crate) fn members(&self) -> Result<Members<'_>, Unlisted> {
+        match self {
+            Self::Addresses { members, expected } => Ok(Members::at(members, *expected)),
+            Self::Kubernetes { fleet, objects } => Members::of(fleet, objects),
+            Self::Unavailable(cause) => Err(Unlisted::Other(cause.clone())),
+        }
+    }
+}

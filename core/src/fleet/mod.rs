@@ -1,0 +1,24 @@
+//! Who a fleet's members are, and what one poll saw of each.
+//!
+//! The host hands in [`Evidence`]: an [`Inventory`], a [`Reading`] of each member, and a second
+//! inventory. Each inventory gives `Members`, and `Poll` joins the three, member by member.
+
+mod address;
+mod change;
+mod evidence;
+mod expect;
+mod inventory;
+pub mod kubernetes;
+mod members;
+mod poll;
+mod reading;
+
+pub use address::{Address, AddressError, DEFAULT_PORT};
+pub use change::Change;
+pub use evidence::Evidence;
+pub use expect::{Expect, Expected};
+pub use inventory::Inventory;
+pub use members::Target;
+pub(crate) use members::{Member, Members, Unlisted};
+pub(crate) use poll::{Observation, Poll, Unanswered};
+pub use reading::{Failure, FailureKind, Reading};

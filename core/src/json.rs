@@ -1,0 +1,46 @@
+//! Bytes in, JSON out: the one contract behind both WebAssembly builds.
+//!
+//! Each function answers with its value or with `{"error": {"kind", "message"}}`, and never fails.
+
+use serde::de::DeserializeOwned;
+
+pub use crate::answer::{Answer, CallError, CallErrorKind, parse_answer};
+use crate::{admission, answer::object_text, fleet::Evidence, node, prelude::*};
+
+/// [`decode`](crate::decode()): a [`State`](crate::State) or a [`Refusal`](crate::Refusal).
+#[inline]
+pub fn decode(body: &[u8], max_bytes: usize) -> String {
+    write(&node::decode(body, max_bytes))
+}
+
+/// [`Evidence::convergence`]: a [`Report`](crate::Report) or a [`CallError`].
+pub fn evaluate(evidence: &[u8]) -> String {
+    write(&Evidence::from_json(evidence).map(|evidence| evidence.convergence()))
+}
+
+/// [`Evidence::capacity`]: a [`CapacityReport`](crate::CapacityReport) or a [`CallError`].
+pub fn capacity(evidence: &[u8]) -> String {
+    write(&Evidence::from_json(evidence).map(|evidence| evidence.capacity()))
+}
+
+/// [`admission::admit`]: a [`Step`](admission::Step) or a [`CallError`].
+pub fn admit(review: &[u8], facts: &[u8]) -> String {
+    let facts = read(facts, CallErrorKind::InvalidFacts);
+    write(&facts.and_then(|facts| admission::admit(review, &facts)))
+}
+
+impl Evidence {
+    /// Reads saved evidence.
+    pub fn from_json(json: &[u8]) -> Result<Self, CallError> {
+        read(json, CallErrorKind::InvalidEvidence)
+    }
+}
+
+fn read<T: DeserializeOwned>(json: &[u8], kind: CallErrorKind) -> Result<T, CallError> {
+    serde_json::from_str(object_text(json, kind)?).map_err(|error| CallError::new(kind, error))
+}
+
+fn write<T: Serialize, E: Serialize>(result: &Result<T, E>) -> String {
+    // Only a map with keys that aren't strings could fail, and no answer has one.
+    serde_json::to_string(&Answer::from(result)).unwrap_or_default()
+}

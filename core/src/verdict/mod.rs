@@ -1,0 +1,19 @@
+//! The questions that a poll answers.
+//!
+//! Rules return [`Finding`]s, and `wording` alone turns those into sentences.
+
+mod capacity;
+mod condition;
+mod convergence;
+mod coverage;
+mod finding;
+pub(crate) mod removal;
+mod report;
+mod versions;
+pub(crate) mod wording;
+
+pub use capacity::{CapacityReport, CapacityRow, NoSample, Sample};
+pub use condition::{Condition, ConditionType, Reason, Status};
+pub use finding::{Finding, FleetFinding, OverrideFault};
+pub use removal::{Removal, Rule};
+pub use report::{ApplicationStatus, MemberReason, NodeRow, Release, Report, VersionCount};

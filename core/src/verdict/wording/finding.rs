@@ -1,0 +1,168 @@
+//! Each finding in words. A member's name goes in front, so its findings have no subject.
+
+use core::fmt::{self, Display, Formatter};
+
+use crate::{
+    fleet::{Change, kubernetes::OVERRIDE_ANNOTATION},
+    node::Shortage,
+    prelude::*,
+    text::{Printable, clipped, counted, quoted},
+    time::Staleness,
+    verdict::{Finding, OverrideFault, Removal},
+};
+
+/// Text from nodes and users is escaped and cut short.
+impl Display for Finding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        use Finding::*;
+        match self {
+            // Saved evidence may have been edited, so even our own messages are foreign text.
+            Unlisted { message, .. }
+            | Unreadable { message, .. }
+            | Unsupported { message }
+            | Invalid { message }
+            | NotRead { message } => f.write_str(&clipped(message, 700)),
+
+            Changed { change: Change::Unconfirmed } => {
+                write!(f, "couldn't be confirmed after the reads")
+            }
+            Changed { change } => write!(f, "{} during the reads", verb(*change)),
+            WorkloadChanged => write!(f, "the workload changed during the reads"),
+            WrongCount { members, expected } => {
+                write!(f, "the fleet has {} and expects {expected}", counted(members, "member"))
+            }
+
+            Terminating => write!(f, "terminating"),
+            NotReady => write!(f, "not Ready"),
+            NoContainer { container } => write!(
+                f,
+                "has no container {}: name celld's with the annotation `celld-state/container`",
+                quoted(container)
+            ),
+            NotRunning { container } => {
+                write!(f, "has no running container {} with an id", quoted(container))
+            }
+            NoAddress => write!(f, "has no IP address that leads to one node"),
+            NoReading => write!(f, "has no reading, or several"),
+            SharedAddress => write!(f, "shares its address with another member"),
+            SharedProcess => write!(
+                f,
+                "is one process seen twice: another member has the same runtime generation"
+            ),
+            Stale { staleness } => f.write_str(match staleness {
+                Staleness::TooOld => "its answer is over 90 s old",
+                Staleness::Ahead => "its answer is dated in the future",
+                Staleness::BeforeStart => "its answer is from before its container started",
+            }),
+            StaleSample { staleness } => f.write_str(match staleness {
+                Staleness::TooOld => "its sample is over 45 s old",
+                Staleness::Ahead => "its sample is over 5 s ahead of our clock",
+                Staleness::BeforeStart => "its sample is from before its container started",
+            }),
+            AllTimedOut => write!(
+                f,
+                "every direct read timed out: a NetworkPolicy may not admit this client to the Pods' port"
+            ),
+
+            OffVersion { runs, expected: Some(expected) } => {
+                write!(f, "on {}, not the expected {}", quoted(runs), quoted(expected))
+            }
+            OffVersion { runs, expected: None } => {
+                write!(f, "on {}, unlike other members", quoted(runs))
+            }
+            CellsMoving { pending, swapping: 0 } => {
+                write!(f, "{} pending", counted(pending, "cell"))
+            }
+            CellsMoving { pending: 0, swapping } => {
+                write!(f, "{} swapping", counted(swapping, "cell"))
+            }
+            CellsMoving { pending, swapping } => {
+                write!(f, "{} pending, {swapping} swapping", counted(pending, "cell"))
+            }
+            Restoring { cells, .. } => write!(f, "{} restoring", counted(cells, "cell")),
+            RestoringUnknown => write!(f, "doesn't say whether cells are restoring"),
+            NoRoom { signs } => write!(
+                f,
+                "no room ({})",
+                signs.iter().copied().map(sign).collect::<Vec<_>>().join(", ")
+            ),
+
+            NobodyStays => write!(f, "a scale-in to zero leaves no member to take over"),
+            TooFewStay { needed, members } => {
+                write!(f, "{needed} should stay, and {members} would")
+            }
+            Reserved { removal } => write!(f, "{removal} was just allowed and hasn't taken effect"),
+            ScaleInPending { from, to } => {
+                write!(f, "the operator has yet to scale in from {from} to {to}")
+            }
+            ScalingIn => write!(f, "is being scaled in and hasn't left"),
+            Surplus { ready, replicas } => {
+                write!(f, "the Deployment has yet to go from {ready} Ready Pods to {replicas}")
+            }
+            BadOverride { value, fault } => {
+                let fault = match fault {
+                    OverrideFault::Malformed => "is not an RFC 3339 time",
+                    OverrideFault::Passed => "has passed",
+                    OverrideFault::TooFar => "is more than 24 hours ahead",
+                };
+                write!(f, "{OVERRIDE_ANNOTATION} is no override: {} {fault}", quoted(value))
+            }
+
+            Overridden { until } => write!(f, "unchecked: the guard is overridden until {until}"),
+            OnlyMember => write!(f, "this is the only member: the fleet is down until it returns"),
+            LoadUnchecked { members } => write!(
+                f,
+                "load went unchecked on {}: there is no sample to go by",
+                counted(members, "member")
+            ),
+            SeveralLeave { members } => write!(
+                f,
+                "{members} members go at once, and the room of the rest may not cover them all"
+            ),
+            NoBudget => write!(
+                f,
+                "the fleet has no PodDisruptionBudget, so concurrent evictions may all pass"
+            ),
+            BudgetUnknown { message } => {
+                write!(f, "couldn't look for a PodDisruptionBudget: {}", clipped(message, 400))
+            }
+            NotConverged { reason } => write!(f, "not converged ({reason})"),
+        }
+    }
+}
+
+impl Display for Removal {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Eviction { pod, .. } => write!(f, "the eviction of {}", Printable(pod)),
+            Self::ScaleIn { replicas, .. } => {
+                write!(f, "the scale-in to {}", counted(replicas, "member"))
+            }
+        }
+    }
+}
+
+fn verb(change: Change) -> &'static str {
+    match change {
+        Change::Joined => "joined",
+        Change::Left => "left",
+        Change::Replaced => "was replaced",
+        Change::Terminating => "began terminating",
+        Change::Restarted => "restarted",
+        Change::Ip => "changed its IP",
+        Change::Readiness => "changed readiness",
+        Change::Owner => "changed its owner",
+        Change::Address => "changed its address",
+        Change::Unconfirmed => "may have changed",
+    }
+}
+
+fn sign(shortage: Shortage) -> &'static str {
+    match shortage {
+        Shortage::NoHeadroom => "no memory headroom",
+        Shortage::Pressured => "pressured",
+        Shortage::Draining => "draining",
+        Shortage::CapacityWaiting => "work waits for capacity",
+        Shortage::ActivationWaiting => "work waits for activation",
+    }
+}

@@ -1,0 +1,70 @@
+//! The one place where findings and rules become sentences. Nothing decides by what is written here.
+
+mod finding;
+mod list;
+mod ruling;
+
+use self::list::lines;
+pub(crate) use self::ruling::{denial, ruling, warnings};
+use super::{CapacityReport, Finding, FleetFinding, Reason, Report};
+use crate::{
+    prelude::*,
+    text::{counted, quoted},
+};
+
+/// One member's findings, if it has any.
+pub(super) fn sentence(findings: &[Finding]) -> Option<String> {
+    findings.iter().map(Finding::to_string).reduce(|all, next| format!("{all}; {next}"))
+}
+
+/// `lead`, and then the findings.
+fn message(lead: Option<String>, findings: &[FleetFinding]) -> String {
+    lead.into_iter().chain(lines(findings)).collect::<Vec<_>>().join("; ")
+}
+
+/// "2 of 3 members observed", unless the trouble is that there aren't 3.
+fn coverage(seen: usize, listed: usize, expected: u32, verb: &str) -> Option<String> {
+    (seen < listed && u32::try_from(listed) == Ok(expected))
+        .then(|| format!("{seen} of {listed} members {verb}"))
+}
+
+pub(super) fn convergence(report: &Report) -> String {
+    let application = &report.application;
+    let nodes = &application.nodes;
+    let lead = match (report.condition.reason, &application.observed_version) {
+        (Reason::IncompleteCoverage, _) => {
+            let observed = nodes.iter().filter(|row| row.version.is_some()).count();
+            coverage(observed, nodes.len(), application.expected_nodes, "observed")
+        }
+        (Reason::MixedVersions, _) => {
+            Some(format!("the fleet runs {}", counted(application.versions.len(), "version")))
+        }
+        (Reason::UnexpectedVersion, _) => Some("no member runs the expected version".into()),
+        (_, Some(agreed)) => {
+            let (members, version) = (counted(nodes.len(), "member"), quoted(&agreed.version));
+            let s = if nodes.len() == 1 { "s" } else { "" };
+            Some(match report.expected {
+                Some(_) => format!("{members} run{s} the expected {version}"),
+                None => format!(
+                    "{members} agree{s} on {version}, but nobody said which version was wanted"
+                ),
+            })
+        }
+        (_, None) => None,
+    };
+    message(lead, &report.all_findings())
+}
+
+pub(super) fn capacity(report: &CapacityReport) -> String {
+    let nodes = &report.nodes;
+    let lead = match report.condition.reason {
+        Reason::IncompleteCoverage => {
+            let sampled = nodes.iter().filter(|row| row.sample.is_some()).count();
+            coverage(sampled, nodes.len(), report.expected_nodes, "sampled")
+        }
+        Reason::SingleMember => Some("the only member's cells would have nowhere to go".into()),
+        Reason::SufficientRoom => Some(format!("all {} members have room", nodes.len())),
+        _ => None,
+    };
+    message(lead, &report.all_findings())
+}
