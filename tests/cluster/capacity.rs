@@ -55,11 +55,8 @@ async fn both_profiles_give_a_full_sample_from_one_request_for_metrics() {
                 row["sample"]["runtimeGeneration"],
                 member.node.model().runtime_generation()
             );
-            assert_eq!(
-                row["sample"]["metrics"],
-                json!({"cpuMillicores": 250, "memoryBytes": 64 << 20}),
-                "{row}"
-            );
+            let metrics = &row["sample"]["metrics"];
+            assert_eq!([&metrics["cpuMillicores"], &metrics["memoryBytes"]], [250, 64 << 20]);
         }
         let calls = user.calls();
         assert_eq!(
@@ -93,11 +90,15 @@ async fn metrics_that_cannot_be_trusted_are_missing_and_not_zero() {
     })
     .await;
     // The sixth has none at all.
-    publish(&namespace, &fleet[6], |_| {}).await;
+    // As old as AKS's often are.
+    let late = json!(Timestamp::now() - Duration::from_secs(100));
+    publish(&namespace, &fleet[6], |metrics| metrics["timestamp"] = late).await;
 
     let report = user.run("capacity --fleet chat -o json").await.exits(0).json();
     report["nodes"].as_array().unwrap()[..6].iter().for_each(assert_no_usage);
     assert_eq!(report["nodes"][6]["sample"]["metrics"]["cpuMillicores"], 250);
+    assert!(report["nodes"][6]["sample"]["metrics"]["ageSeconds"].as_u64().unwrap() >= 100);
+    user.run("capacity --fleet chat").await.exits(0).says("250m").says(" s old");
 }
 
 #[tokio::test]

@@ -1269,6 +1269,8 @@ export interface Sample {
 
 /** What Metrics Server measured for celld's container, rounded up. */
 export interface Usage {
+  /** How long ago they were measured, up to 180. */
+  ageSeconds: number;
   /** Thousandths of a core. */
   cpuMillicores: number;
   /** The working set. */

@@ -20,19 +20,27 @@ fn a_sample_carries_the_figures_of_cellds_container() {
         it.metrics[0]["containers"].as_array_mut().unwrap().insert(0, sidecar);
         it.metrics[1].set("containers.0.usage.cpu", "7")
     });
-    assert_eq!(figures, Ok(Usage { cpu_millicores: 250, memory_bytes: 64 << 20 }));
+    assert_eq!(figures, Ok(Usage { cpu_millicores: 250, memory_bytes: 64 << 20, age_seconds: 10 }));
 }
 
 #[test]
 fn the_window_and_the_age_have_exact_bounds() {
     for (field, inside, outside) in [
         ("window", json!("5s"), json!("4.999s")),
-        ("window", json!("1m0s"), json!("1m0.001s")),
-        ("timestamp", json!(at(-45_000)), json!(at(-45_001))),
+        ("window", json!("3m0s"), json!("3m0.001s")),
+        ("timestamp", json!(at(-180_000)), json!(at(-180_001))),
         ("timestamp", json!(at(5000)), json!(at(5001))),
     ] {
         assert!(usage(|it| it.metrics[0].set(field, &inside)).is_ok(), "{inside}");
         assert!(usage(|it| it.metrics[0].set(field, &outside)).is_err(), "{outside}");
+    }
+}
+
+#[test]
+fn the_age_is_rounded_up_and_never_negative() {
+    for (millis, seconds) in [(-180_000, 180), (-90_001, 91), (0, 0), (4000, 0)] {
+        let figures = usage(|it| it.metrics[0].set("timestamp", at(millis)));
+        assert_eq!(figures.unwrap().age_seconds, seconds);
     }
 }
 

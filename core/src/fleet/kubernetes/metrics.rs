@@ -9,8 +9,9 @@ use crate::{
     time::{CLOCK_SKEW, Staleness, Timestamp},
 };
 
-const MAX_AGE: Duration = Duration::from_secs(45);
-const WINDOW: RangeInclusive<Duration> = Duration::from_secs(5)..=Duration::from_secs(60);
+/// AKS scrapes only once a minute, and is often late. No verdict rests on these figures.
+const MAX_AGE: Duration = Duration::from_secs(180);
+const WINDOW: RangeInclusive<Duration> = Duration::from_secs(5)..=MAX_AGE;
 
 /// A `metrics.k8s.io/v1beta1` PodMetrics.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +49,8 @@ pub struct Usage {
     pub cpu_millicores: u64,
     /// The working set.
     pub memory_bytes: u64,
+    /// How long ago they were measured, up to 180.
+    pub age_seconds: u64,
 }
 
 /// Why a member has no CPU and memory figures.
@@ -61,9 +64,9 @@ pub(crate) enum NoUsage {
     NoContainer,
     #[error("the metrics have no readable timestamp")]
     NoTimestamp,
-    #[error("the metrics' window isn't 5 to 60 s")]
+    #[error("the metrics' window isn't 5 to 180 s")]
     Window,
-    #[error("the metrics are over 45 s old")]
+    #[error("the metrics are over 3 minutes old")]
     TooOld,
     #[error("the metrics are over 5 s ahead of our clock")]
     Ahead,
@@ -118,6 +121,7 @@ impl<'a> Metrics<'a> {
         let cpu = usage.cpu.as_deref().and_then(|cpu| quantity::amount(cpu, 3));
         let memory = usage.memory.as_deref().and_then(|memory| quantity::amount(memory, 0));
         let (cpu_millicores, memory_bytes) = cpu.zip(memory).ok_or(NoUsage::Unreadable)?;
-        Ok(Usage { cpu_millicores, memory_bytes })
+        let age_millis = now.as_millis().saturating_sub(end.as_millis()).max(0).unsigned_abs();
+        Ok(Usage { cpu_millicores, memory_bytes, age_seconds: age_millis.div_ceil(1000) })
     }
 }

@@ -37,6 +37,7 @@ fn row(node: &CapacityRow) -> Row {
     let notes = [
         node.message.clone(),
         load.filter(|load| load.rebalance_paused).map(|_| "rebalancer paused".into()),
+        metrics.map(|metrics| format!("metrics {} s old", metrics.age_seconds)),
         sample.and_then(|sample| {
             Some(format!("metrics missing: {}", sample.metrics_missing.as_ref()?))
         }),

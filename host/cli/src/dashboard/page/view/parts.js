@@ -40,7 +40,8 @@ export function capacityFigures(load) {
     "Owned cells": load.ownedCells,
     "Memory in use": bytes(load.inUseBytes),
     "Resident set": bytes(load.rssBytes),
-    "Container CPU": load.metrics && `${number(load.metrics.cpuMillicores)} millicores`,
+    "Container CPU":
+      load.metrics && `${number(load.metrics.cpuMillicores)} millicores, ${load.metrics.ageSeconds} s ago`,
     "Container memory": load.metrics && bytes(load.metrics.memoryBytes),
     "Metrics Server": load.metricsMissing,
   };
