@@ -1,3 +1,20 @@
+webhook:
+  enabled: true
+
+dashboard:
+  # Runs `celld-state dashboard -A`: a page, metrics and alerts for every fleet in the cluster.
+  enabled: false
+  # A Secret in the release's namespace with the key `token`. Empty, the chart makes one and keeps it
+  # across upgrades, which Argo CD can't.
+  existingSecret: ""
+  # The names that an Ingress reaches it by.
+  hosts: []
+  # The pause between polls while someone looks.
+  interval: 5s
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+
 # deny, or warn to turn every denial into a warning.
 mode: deny
 # What the API server does when the webhook cannot answer. Fail aborts every drain while it is down.
@@ -17,7 +34,7 @@ readTimeout: 2s
 via: direct
 
 networkPolicy:
-  # In each of these namespaces, let the webhook reach port 8081 of celld-operator's Pods.
+  # In each of these namespaces, let the webhook and the dashboard reach port 8081 of celld-operator's Pods.
   # That port also takes POST /shutdown without credentials.
   namespaces: []
 
@@ -40,7 +57,7 @@ secretPath: ""
 clientCA: ""
 
 monitoring:
-  # A PodMonitor and the alerts of files/alerts.yaml, where the Prometheus Operator's CRDs exist.
+  # A PodMonitor and the alerts in files/, where the Prometheus Operator's CRDs exist.
   enabled: true
   # Labels by which your Prometheus selects them.
   labels: {}

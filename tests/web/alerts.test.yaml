@@ -52,3 +52,26 @@ tests:
           - exp_labels: {job: chat, version: v2, severity: critical}
             exp_annotations: {summary: The whole fleet runs another version than v2}
       - {alertname: CelldRolloutStuck, eval_time: 15m}
+
+  - name: among many fleets, each alert names its own
+    interval: 1m
+    input_series:
+      - series: celld_state_expected_version{namespace="shop", fleet="chat", kind="CelldFleet", version="v2"}
+        values: 1x20
+      - series: celld_state_condition{namespace="shop", fleet="chat", kind="CelldFleet", type="ApplicationConverged", status="False", reason="UnexpectedVersion"}
+        values: 1x20
+      - series: celld_state_expected_version{namespace="shop", fleet="cart", kind="Deployment", version="v7"}
+        values: 1x20
+      - series: celld_state_condition{namespace="shop", fleet="cart", kind="Deployment", type="ApplicationConverged", status="False", reason="MixedVersions"}
+        values: 1x20
+    alert_rule_test:
+      - alertname: CelldWrongVersion
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {namespace: shop, fleet: chat, kind: CelldFleet, version: v2, severity: critical}
+            exp_annotations: {summary: The whole fleet shop/chat runs another version than v2}
+      - alertname: CelldRolloutStuck
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {namespace: shop, fleet: cart, kind: Deployment, severity: warning}
+            exp_annotations: {summary: The fleet shop/cart has not been seen to converge for 10 minutes}

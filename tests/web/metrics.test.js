@@ -10,7 +10,8 @@ const manual = readFileSync(join(ROOT, "docs/dashboard.md"), "utf8");
 const [, rules] = manual.match(/```yaml\n(.*?)```/s);
 const all = (text, pattern) => [...new Set([...text.matchAll(pattern)].map(([, name]) => name))].sort();
 
-test("the documented alert rules pass their tests", () => {
+test("the documented alert rules are the chart's, and pass their tests", () => {
+  assert.equal(rules, readFileSync(join(ROOT, "host/chart/files/dashboard-alerts.yaml"), "utf8"));
   const cwd = scratch();
   writeFileSync(join(cwd, "alerts.yaml"), rules);
   copyFileSync(join(import.meta.dirname, "alerts.test.yaml"), join(cwd, "alerts.test.yaml"));

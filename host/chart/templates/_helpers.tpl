@@ -83,3 +83,71 @@ objectSelector:
   matchLabels:
     celld-state/test: {{ .Release.Name | quote }}
 {{- end }}
+
+{{/* Not empty unless the webhook is switched off. Values reused from an older release lack the switch. */}}
+{{- define "celld-state.hasWebhook" -}}
+{{ if ne (toString (.Values.webhook).enabled) "false" }}true{{ end }}
+{{- end }}
+
+{{/* What the webhook's and the dashboard's Pods have in common. */}}
+{{- define "celld-state.pod" -}}
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+{{- with .Values.priorityClassName }}
+priorityClassName: {{ . | quote }}
+{{- end }}
+{{- with .Values.imagePullSecrets }}
+imagePullSecrets:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- with .Values.nodeSelector }}
+nodeSelector:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- with .Values.tolerations }}
+tolerations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{- define "celld-state.container" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* Lets the Pods of `selector` reach celld-operator's. Takes `root`, `name` and `selector`. */}}
+{{- define "celld-state.networkPolicies" -}}
+{{- range .root.Values.networkPolicy.namespaces }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $.name }}
+  namespace: {{ . | quote }}
+  labels:
+    {{- include "celld-state.labels" $.root | nindent 4 }}
+spec:
+  # The first policy that selects a Pod cuts off its other traffic. The operator's Pods have one already.
+  podSelector:
+    matchExpressions:
+      - {key: celld.eric.dev/fleet-uid, operator: Exists}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: {{ $.root.Release.Namespace | quote }}
+          podSelector:
+            matchLabels:
+              {{- $.selector | nindent 14 }}
+      ports:
+        - {protocol: TCP, port: 8081}
+{{- end }}
+{{- end }}

@@ -1,3 +1,4 @@
+{{- if include "celld-state.hasWebhook" . }}
 {{- if .Values.certManager.enabled }}
 {{- if not .Values.certManager.issuerRef }}
 apiVersion: cert-manager.io/v1
@@ -23,4 +24,5 @@ spec:
   # Renewing a self-signed certificate changes the caBundle before the Pods see the new Secret.
   duration: 87600h
   {{- end }}
+{{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- if include "celld-state.hasWebhook" . }}
 {{- $port := .Values.port | default 10250 | int }}
 {{- $secretPath := include "celld-state.hasSecretPath" . }}
 apiVersion: apps/v1
@@ -21,15 +22,10 @@ spec:
       serviceAccountName: {{ include "celld-state.name" . }}
       # The preStop sleep, then the longest review.
       terminationGracePeriodSeconds: {{ add 10 .Values.timeoutSeconds }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+      {{- include "celld-state.pod" . | trim | nindent 6 }}
       containers:
         - name: webhook
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "celld-state.container" . | nindent 10 }}
           args:
             - webhook
             - --listen={{ .Values.bindAddress }}:{{ $port }}
@@ -64,10 +60,6 @@ spec:
               sleep: {seconds: 5}
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tls, mountPath: /tls, readOnly: true}
             {{- if or $secretPath .Values.clientCA }}
@@ -89,18 +81,4 @@ spec:
           labelSelector:
             matchLabels:
               {{- include "celld-state.selector" . | nindent 14 }}
-      {{- with .Values.priorityClassName }}
-      priorityClassName: {{ . | quote }}
-      {{- end }}
-      {{- with .Values.imagePullSecrets }}
-      imagePullSecrets:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- with .Values.nodeSelector }}
-      nodeSelector:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- with .Values.tolerations }}
-      tolerations:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
+{{- end }}

@@ -1,3 +1,4 @@
+{{- if include "celld-state.hasWebhook" . }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -9,3 +10,4 @@ spec:
   selector:
     matchLabels:
       {{- include "celld-state.selector" . | nindent 6 }}
+{{- end }}

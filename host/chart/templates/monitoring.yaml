@@ -1,3 +1,4 @@
+{{- if include "celld-state.hasWebhook" . }}
 {{- if and .Values.monitoring.enabled (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1") }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
@@ -22,4 +23,5 @@ metadata:
     {{- end }}
 spec:
   {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+{{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- if include "celld-state.hasWebhook" . }}
 {{- $name := include "celld-state.name" . }}
 apiVersion: v1
 kind: ServiceAccount
@@ -30,3 +31,4 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+{{- end }}

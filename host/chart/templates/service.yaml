@@ -1,3 +1,4 @@
+{{- if include "celld-state.hasWebhook" . }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -7,3 +8,4 @@ spec:
     {{- include "celld-state.selector" . | nindent 4 }}
   ports:
     - {name: https, port: 443, targetPort: https}
+{{- end }}

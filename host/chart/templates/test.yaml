@@ -1,7 +1,8 @@
+{{- if include "celld-state.hasWebhook" . }}
 {{- /*
 `helm test` creates this ConfigMap. The API server must ask the webhook about it, and refuses it if
 that call fails, so the test takes the very way that reviews take and needs no Pod.
-*/ -}}
+*/}}
 {{- $name := include "celld-state.name" . }}
 apiVersion: v1
 kind: ConfigMap
@@ -45,3 +46,4 @@ spec:
   policyName: {{ $name }}-test
   paramRef: {name: {{ $name }}, parameterNotFoundAction: Deny}
   validationActions: [Deny]
+{{- end }}

@@ -1,4 +1,5 @@
-{{- /* The Secrets are in this file because each call of genCA makes a different authority. */ -}}
+{{- if include "celld-state.hasWebhook" . }}
+{{- /* The Secrets are in this file because each call of genCA makes a different authority. */}}
 {{- $caBundle := "" }}
 {{- $secretPath := .Values.secretPath }}
 {{- if (.Values.tls).existingSecret }}
@@ -116,3 +117,4 @@ webhooks:
     {{- include "celld-state.testSelectors" . | nindent 4 }}
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}
+{{- end }}
