@@ -1,8 +1,11 @@
 import type {
+  AgreementOrCallError,
   CapacityReportOrCallError,
   Evidence,
   Facts,
+  FileError,
   ReportOrCallError,
+  SavedResponse,
   StateOrRefusal,
   StepOrCallError,
 } from "./dist/types.js";
@@ -39,3 +42,9 @@ export function evaluateCapacity(evidence: Evidence | RawJson): CapacityReportOr
 
 /** Decides an AdmissionReview, or says what to add to the facts before calling again. */
 export function admit(review: object | RawJson, facts: Facts | RawJson): StepOrCallError;
+
+/** Why a saved file is no response of `GET /state`, unless it may be one. `null` stands for a folder. */
+export function explainFile(content: RawJson | null): FileError | undefined;
+
+/** Whether saved responses show one version. That is no verdict, as their age is unknown. */
+export function compareResponses(responses: SavedResponse[]): AgreementOrCallError;

@@ -40,6 +40,16 @@ export const evaluateCapacity = (evidence) => judge(bindings.capacity, evidence)
 /** @type {typeof api.admit} */
 export const admit = (review, facts) => judge(bindings.admit, review, facts);
 
+/** @type {typeof api.explainFile} */
+export const explainFile = (content) => {
+  const bytes = content === null ? new Uint8Array() : rawBytes(content);
+  if (!bytes) throw new TypeError("explainFile takes the file's bytes or text, not a parsed value");
+  return JSON.parse(call(() => bindings.mishap(bytes, content === null))) ?? undefined;
+};
+
+/** @type {typeof api.compareResponses} */
+export const compareResponses = (responses) => judge(bindings.agreement, responses);
+
 /** @param {string | object} source */
 async function load(source = new URL("./dist/celld_state_js_bg.wasm", import.meta.url)) {
   // Node's `fetch` reads no files, and bundlers would try to resolve an import of `node:fs`.

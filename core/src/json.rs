@@ -5,7 +5,7 @@
 use serde::de::DeserializeOwned;
 
 pub use crate::answer::{Answer, CallError, CallErrorKind, parse_answer};
-use crate::{admission, answer::object_text, fleet::Evidence, node, prelude::*};
+use crate::{admission, answer::object_text, fleet::Evidence, node, prelude::*, saved};
 
 /// [`decode`](crate::decode()): a [`State`](crate::State) or a [`Refusal`](crate::Refusal).
 #[inline]
@@ -27,6 +27,19 @@ pub fn capacity(evidence: &[u8]) -> String {
 pub fn admit(review: &[u8], facts: &[u8]) -> String {
     let facts = read(facts, CallErrorKind::InvalidFacts);
     write(&facts.and_then(|facts| admission::admit(review, &facts)))
+}
+
+/// [`saved::Mishap::of`] a file, or of a folder when there is no `text`: a [`saved::FileError`] or `null`.
+pub fn mishap(text: Option<&[u8]>) -> String {
+    let mishap = text.map_or(Some(saved::Mishap::Folder), saved::Mishap::of);
+    serde_json::to_string(&mishap.map(saved::FileError::from)).unwrap_or_default()
+}
+
+/// [`saved::agreement`] of a list of responses: a [`saved::Agreement`] or a [`CallError`].
+pub fn agreement(responses: &[u8]) -> String {
+    let responses = serde_json::from_str::<Vec<_>>(str::from_utf8(responses).unwrap_or_default());
+    let invalid = |error| CallError::new(CallErrorKind::InvalidEvidence, error);
+    write(&responses.map(|responses| saved::agreement(&responses)).map_err(invalid))
 }
 
 impl Evidence {

@@ -59,6 +59,8 @@ mod fleet;
 
 mod verdict;
 
+pub mod saved;
+
 pub mod admission;
 
 pub mod json;

@@ -138,6 +138,11 @@ impl Client {
         self.bounds.timeout
     }
 
+    #[cfg(feature = "kubernetes")]
+    pub(crate) fn concurrency(&self) -> usize {
+        self.concurrency
+    }
+
     /// One node's state.
     pub async fn state(&self, address: Address) -> Result<State, Failure> {
         let (budget, link) = (Budget::shared(), Link::new());

@@ -16,7 +16,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `kubernetes` | `Cluster`, `Fleet::pods`, and `Guard`, which answers admission reviews |
+//! | `kubernetes` | `Cluster`, `Fleet::pods`, `Fleets` for all of them, and `Guard`, which answers admission reviews |
 //! | `wasmtime` | `Engine::wasm`, which runs the core as a WebAssembly module |
 
 mod budget;
@@ -37,5 +37,5 @@ pub use engine::{Engine, EngineError};
 pub use engine::{Limits, MODULE};
 pub use fleet::{Fleet, Poll};
 #[cfg(feature = "kubernetes")]
-pub use kubernetes::{Cluster, ClusterError, Guard, Via};
+pub use kubernetes::{Cluster, ClusterError, Fleets, FleetsPoll, Guard, Via};
 pub use resolve::{Name, NameError};

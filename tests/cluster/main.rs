@@ -5,7 +5,9 @@ mod scene;
 
 // The commands.
 mod access;
+mod all_fleets;
 mod capacity;
+mod dashboard;
 mod kubeconfigs;
 mod large_fleet;
 mod outages;

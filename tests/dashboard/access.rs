@@ -4,10 +4,9 @@ use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use celld_state_sim::Fleet;
+use celld_state_tests::dashboard::{Dashboard, command, get};
 use celld_state_tests::run::{Ran, until};
 use tempfile::NamedTempFile;
-
-use crate::server::{Dashboard, command, get};
 
 const PATHS: [&str; 7] =
     ["/", "/main.js", "/api/poll", "/api/response", "/under/metrics", "/api/report", "/metrics"];

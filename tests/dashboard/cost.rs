@@ -3,12 +3,10 @@
 use std::io::Read;
 
 use celld_state_sim::{Fault, Fleet, Model, Node};
+use celld_state_tests::dashboard::{Dashboard, get};
 use celld_state_tests::soak::peak_mib;
 use flate2::read::GzDecoder;
 use serde_json::Value;
-use tokio::{io::AsyncWriteExt, net::TcpSocket};
-
-use crate::server::{Dashboard, get};
 
 /// No two members have the same figures, which would flatter the compression.
 fn fleet(members: usize, cells: usize) -> Fleet {
@@ -22,7 +20,6 @@ async fn a_poll_of_a_hundred_members_is_under_50_kb() {
     let dashboard = Dashboard::start(&fleet, &["--interval=30s"]).await;
     dashboard.report().await;
     let response = dashboard.send(get("/api/poll").header("accept-encoding", "br, gzip")).await;
-    println!("{} bytes", response.body().len());
     assert!(response.body().len() < 50_000);
 
     let mut json = String::new();
@@ -45,13 +42,7 @@ async fn viewers_who_stop_reading_cannot_pin_a_poll_each() {
     let mut stalled = Vec::new();
     for _ in 0..POLLS {
         dashboard.poll(&format!("member={}", fleet[0].address())).await;
-        let socket = TcpSocket::new_v4().unwrap();
-        socket.set_recv_buffer_size(4096).unwrap();
-        let mut viewer = socket.connect(dashboard.address).await.unwrap();
-        let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n");
-        viewer.write_all(request.as_bytes()).await.unwrap();
-        viewer.readable().await.unwrap();
-        stalled.push(viewer);
+        stalled.push(dashboard.stall(&path).await);
     }
     assert_eq!(dashboard.text(&path).await.len(), 8 << 20);
     let peak = peak_mib(dashboard.process.id().unwrap());

@@ -4,5 +4,4 @@ mod access;
 mod cost;
 mod export;
 mod polls;
-mod server;
 mod soak;

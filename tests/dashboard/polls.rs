@@ -3,6 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use celld_state_sim::{Fault, Fleet, Runtime};
+use celld_state_tests::dashboard::{Dashboard, get};
 use celld_state_tests::{
     celld_state,
     run::{Ran, until},
@@ -10,8 +11,6 @@ use celld_state_tests::{
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::sleep;
-
-use crate::server::{Dashboard, get};
 
 fn requests(fleet: &Fleet) -> Vec<u64> {
     fleet.iter().map(|node| node.traffic().requests).collect()

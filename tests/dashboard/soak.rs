@@ -9,11 +9,10 @@ use std::{
 };
 
 use celld_state_sim::Fleet;
+use celld_state_tests::dashboard::{Dashboard, get};
 use celld_state_tests::soak::{self, Footprint};
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
-
-use crate::server::{Dashboard, get};
 
 const PATHS: [&str; 4] = ["/api/poll", "/api/report", "/metrics", "/"];
 const VIEWERS: usize = 8;

@@ -1,6 +1,8 @@
 //! What the tests that cross crates share.
 
+pub mod browser;
 pub mod cluster;
+pub mod dashboard;
 pub mod hosts;
 pub mod net;
 pub mod pki;

@@ -1,11 +1,12 @@
 // Files dropped on the page, live and in a static copy.
 
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openPage, serveFolder } from "./support/browser.js";
-import { browser, drop, figure, shows, showsVerdict, watchFleet } from "./support/dashboard.js";
+import { browser, drop, dropPaths, figure, greens, shows, showsVerdict, tileNames, watchFleet } from "./support/dashboard.js";
 import { BEYOND_DOUBLES, CASES } from "./support/package.js";
 import { BINARY, ROOT, run, scratch, startFleet } from "./support/programs.js";
 
@@ -84,6 +85,60 @@ test("a bad file is refused with its kind", async (t) => {
     await drop(page, `${i}.json`, content);
     assert.equal(await page.locator("#condition").innerText(), kind);
   }
+});
+
+test("a file that is no response has the cause that inspect gives", async (t) => {
+  const [page, fleet, folder] = [await staticCopy(t), await startFleet(t), scratch()];
+  const body = `${CASES[0].body}`;
+  const files = {
+    "is empty": "",
+    "HTTP headers": `HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n\r\n${body}`,
+    "an HTML page": "<!doctype html><h1>502 Bad Gateway</h1>",
+    "cut off": body.slice(0, 100),
+    "status --record": run(BINARY, ["status", "--node", fleet.nodes.join(), "-o", "json"]),
+    "neither a response": '{"name": "chat", "version": "1.0.0"}',
+    "a directory": undefined,
+  };
+  for (const [i, [cause, content]] of Object.entries(files).entries()) {
+    const path = join(folder, `saved-${i}`);
+    if (content === undefined) mkdirSync(path);
+    else writeFileSync(path, content);
+    await dropPaths(page, path);
+    const shown = await page.locator("#cause").innerText();
+    const { stdout, stderr } = spawnSync(BINARY, ["inspect", path], { encoding: "utf8" });
+    assert.ok(shown.includes(cause), shown);
+    assert.ok(`${stdout}${stderr}`.replaceAll("`", "").includes(shown.slice(1, -1)), `${shown} in ${stdout}${stderr}`);
+  }
+});
+
+test("the responses of three nodes all show, and whether they agree, as inspect says", async (t) => {
+  const [page, fleet, cwd] = [await staticCopy(t), await startFleet(t), scratch()];
+  for (const [round, headline] of ["These files agree", "These files disagree"].entries()) {
+    const names = ["a", "b", "c"].map((node) => `${node}${round}.json`);
+    for (const [i, name] of names.entries()) {
+      writeFileSync(join(cwd, name), await (await fetch(`http://${fleet.nodes[i]}/state`)).text());
+    }
+    await dropPaths(page, ...names.map((name) => join(cwd, name)));
+    assert.equal(await page.locator("h1").innerText(), headline);
+    assert.deepEqual(await page.locator("#files h2").allInnerTexts(), names);
+    const [, said] = run(BINARY, ["inspect", ...names], { cwd }).match(/Together: t(.*)/);
+    assert.equal(await page.locator("#cause").innerText(), `T${said.replaceAll("`", "")}.`);
+    assert.match(said, /no verdict, as their age is unknown/);
+    assert.equal(await greens(page), 0);
+    await fleet.steer("2 deploy v2");
+  }
+});
+
+test("saved evidence names its fleet, in the file's name and in the page", async (t) => {
+  const { page } = await watchFleet(t);
+  await showsVerdict(page, "True · Converged");
+  const [first] = await tileNames(page);
+  const downloading = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Save evidence" }).click();
+  const download = await downloading;
+  assert.match(download.suggestedFilename(), new RegExp(`^evidence-${first.replace(":", "-")}-and-2-more-20.*Z.json$`));
+  await drop(page, "renamed.json", readFileSync(await download.path()));
+  assert.equal(await page.locator("#subject").innerText(), `${first} and 2 more · File: renamed.json`);
 });
 
 test("on a live page, a picked file stays until it is closed", async (t) => {

@@ -1,11 +1,11 @@
 // The dashboard in Chromium, watching a fleet.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { listen, openPage } from "./support/browser.js";
-import { browser, figure, greens, shows, showsVerdict, tileNames, watchFleet } from "./support/dashboard.js";
+import { browser, drop, figure, greens, shows, showsVerdict, tileNames, watchFleet } from "./support/dashboard.js";
 import { BEYOND_DOUBLES } from "./support/package.js";
 import { BINARY, run, scratch, startDashboard, startServer } from "./support/programs.js";
 
@@ -22,6 +22,7 @@ async function agreesWithReplay(page, verdict, cause = "") {
   const file = await (await download).path();
   const { condition } = JSON.parse(run(BINARY, ["replay", file, "-o", "json"], { exits: [0, 1, 3] }));
   assert.deepEqual(shown, [`${condition.status} · ${condition.reason}`, condition.message.replaceAll("`", "")]);
+  return download;
 }
 
 test("a rollout, then a node dies, then the server dies and comes back", async (t) => {
@@ -83,9 +84,12 @@ test("a Kubernetes fleet that can't be read is named, with the cause", async (t)
   writeFileSync(kubeconfig, JSON.stringify(config));
   const { url } = await startServer(t, ["dashboard", "--workload", "statefulset/chat", "--kubeconfig", kubeconfig]);
   const page = await openPage(t, browser, url);
-  await agreesWithReplay(page, "Unknown · WorkloadUnavailable");
+  const saved = await agreesWithReplay(page, "Unknown · WorkloadUnavailable");
   assert.equal(await page.locator("#subject").innerText(), "StatefulSet demo/chat");
   assert.equal(await page.locator("#pending").innerText(), "unknown");
+  assert.match(saved.suggestedFilename(), /^evidence-StatefulSet-demo-chat-/);
+  await drop(page, "renamed.json", readFileSync(await saved.path()));
+  assert.equal(await page.locator("#subject").innerText(), "StatefulSet demo/chat · File: renamed.json");
 });
 
 test("markup in a version shows as text", async (t) => {

@@ -38,6 +38,33 @@ test("the first seconds after a deploy are no alarm, and a minute later is", asy
   await page.context().unrouteAll({ behavior: "ignoreErrors" });
 });
 
+test("a member on the old version is out of step everywhere, and its cells count as not done", async (t) => {
+  const { fleet, page } = await watchFleet(t, { args: EXPECT_V2 });
+  await fleet.steer("0 deploy v2", "0 settle", "1 deploy v2", "1 swap 75");
+  await shows(page, "#pending", /^125 not done, 100 of them on members that are out of step$/);
+  for (const [node, state, share, cells] of [
+    [2, "Out of step", "0", "100"],
+    [1, "Moving cells", "0.75", "25"],
+    [0, "Converged", "1", "0"],
+  ]) {
+    const tile = page.locator(".tile", { hasText: fleet.nodes[node] });
+    assert.equal(await tile.locator(".label").textContent(), state);
+    assert.equal(await tile.locator(".bar").evaluate((bar) => bar.style.getPropertyValue("--share")), share);
+    await tile.click();
+    assert.deepEqual([await figure(page, "State"), await figure(page, "Cells not done")], [state, cells]);
+    await page.keyboard.press("Escape");
+  }
+});
+
+test("the one of a hundred on the wrong version comes first while all move cells", async (t) => {
+  const { fleet, page } = await watchFleet(t, { nodes: 100, args: EXPECT_V2, interval: "500ms" });
+  await showsVerdict(page, "False · UnexpectedVersion");
+  const wrong = (await tileNames(page))[70];
+  await fleet.steer("deploy v2", `${fleet.nodes.indexOf(wrong)} deploy v3`);
+  await shows(page, "#held-up-by", `${wrong}, and 99 more moving cells`);
+  await shows(page, "#tiles li:first-child", new RegExp(`^${wrong}\\s*Out of step`));
+});
+
 test("the one of a hundred that lacks room is named beside the answer, and comes first", async (t) => {
   const { fleet, page } = await watchFleet(t, { nodes: 100, interval: "500ms" });
   const colour = () => page.locator("#can-lose").evaluate((answer) => getComputedStyle(answer).color);

@@ -5,6 +5,8 @@ export function __wbg_reset_state(): void;
 
 export function admit(review: Uint8Array | number[], facts: Uint8Array | number[]): string;
 
+export function agreement(responses: Uint8Array | number[]): string;
+
 export function capacity(evidence: Uint8Array | number[]): string;
 
 export function decode(body: Uint8Array | number[], max_bytes: number): string;
@@ -16,15 +18,19 @@ export function evaluate(evidence: Uint8Array | number[]): string;
  */
 export function limit(max_bytes?: number | null): number;
 
+export function mishap(text: Uint8Array | number[], is_folder: boolean): string;
+
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly admit: (a: number, b: number, c: number, d: number) => [number, number];
+    readonly agreement: (a: number, b: number) => [number, number];
     readonly capacity: (a: number, b: number) => [number, number];
     readonly decode: (a: number, b: number, c: number) => [number, number];
     readonly evaluate: (a: number, b: number) => [number, number];
     readonly limit: (a: number, b: number) => number;
+    readonly mishap: (a: number, b: number, c: number) => [number, number];
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -44,6 +44,28 @@ export function admit(review, facts) {
 }
 
 /**
+ * @param {Uint8Array | number[]} responses
+ * @returns {string}
+ */
+export function agreement(responses) {
+    let deferred2_0;
+    let deferred2_1;
+    try {
+        const ptr0 = passArray8ToWasm0(responses, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.agreement(ptr0, len0);
+        deferred2_0 = ret[0];
+        deferred2_1 = ret[1];
+        return getStringFromWasm0(ret[0], ret[1]);
+    } finally {
+        __wbg_call_guard();
+        wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+    }
+}
+
+/**
  * @param {Uint8Array | number[]} evidence
  * @returns {string}
  */
@@ -121,6 +143,30 @@ export function limit(max_bytes) {
     __wbg_call_guard();
     ret = wasm.limit(!isLikeNone(max_bytes), isLikeNone(max_bytes) ? 0 : max_bytes);
     return ret >>> 0;
+}
+
+/**
+ * @param {Uint8Array | number[]} text
+ * @param {boolean} is_folder
+ * @returns {string}
+ */
+export function mishap(text, is_folder) {
+    let deferred3_0;
+    let deferred3_1;
+    try {
+        const val2 = +is_folder;
+        const ptr0 = passArray8ToWasm0(text, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.mishap(ptr0, len0, val2);
+        deferred3_0 = ret[0];
+        deferred3_1 = ret[1];
+        return getStringFromWasm0(ret[0], ret[1]);
+    } finally {
+        __wbg_call_guard();
+        wasm.__wbindgen_free(deferred3_0, deferred3_1, 1);
+    }
 }
 function __wbg_get_imports() {
     const import0 = {

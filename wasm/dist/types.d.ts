@@ -8,25 +8,8 @@
  */
 export type Address = string;
 
-/** A value, or why there is none. */
-export type ApplicationOrPartError =
-  | Application
-  | {
-      /** Why there is none. */
-      error: PartError;
-    };
-
 /**
- * The ways in which one part fails.
- *
- * - `unsupported`: This runtime doesn't report the part.
- * - `identity`: The runtime generation is missing or too long.
- * - `invalid`: A field is missing, of the wrong type or out of range.
- */
-export type PartErrorKind = "unsupported" | "identity" | "invalid";
-
-/**
- * One thing that is against a member or a fleet, with its figures. More kinds may be added.
+ * A finding in a list that covers a whole fleet.
  *
  * - `kind`: There is no trustworthy list of members.
  * - `change`: The member changed while the nodes were read.
@@ -67,7 +50,12 @@ export type PartErrorKind = "unsupported" | "identity" | "invalid";
  * - `kind`: The PodDisruptionBudgets can't be listed.
  * - `kind`: The fleet that is being rolled hasn't converged. Its own findings follow.
  */
-export type Finding =
+export type FleetFinding = {
+  /** The member that it is about, unless it is about the fleet. */
+  member?: string;
+} & FleetFinding1;
+
+export type FleetFinding1 =
   | {
       kind: "unlisted";
       /** What went wrong. */
@@ -394,27 +382,13 @@ export type OverrideFault = "malformed" | "passed" | "too-far";
 /** An instant, to the millisecond. In JSON it is an RFC 3339 string. */
 export type Timestamp = string;
 
-/**
- * A member's own state.
- *
- * - `Unavailable`: It wasn't read, or its answer can't be used.
- * - `Unsupported`: Its runtime doesn't report a deployment.
- * - `StaleOrIncomplete`: Its answer is too old, from the future, or from before its container started.
- * - `CellsTransitioning`: It has cells pending or swapping.
- * - `Converged`: All its cells run the version that it has adopted.
- */
-export type MemberReason = "Unavailable" | "Unsupported" | "StaleOrIncomplete" | "CellsTransitioning" | "Converged";
-
-/**
- * What became of a request.
- *
- * - `allowed`: It goes ahead.
- * - `warned`: It goes ahead, with warnings.
- * - `denied`: It doesn't.
- */
-export type DecisionOutcome = "allowed" | "warned" | "denied";
-
-export type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist";
+/** A value, or why there is none. */
+export type AgreementOrCallError =
+  | Agreement
+  | {
+      /** Why there is none. */
+      error: CallError;
+    };
 
 /**
  * The ways in which a call has no answer.
@@ -427,32 +401,24 @@ export type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist";
 export type CallErrorKind = "invalid-evidence" | "invalid-review" | "invalid-facts" | "undecidable";
 
 /** A value, or why there is none. */
-export type CapacityOrPartError =
-  | Capacity
+export type ApplicationOrPartError =
+  | Application
   | {
       /** Why there is none. */
       error: PartError;
     };
 
 /**
- * A condition's answer.
+ * The ways in which one part fails.
  *
- * - `True`: Yes.
- * - `False`: No.
- * - `Unknown`: The evidence doesn't tell.
+ * - `unsupported`: This runtime doesn't report the part.
+ * - `identity`: The runtime generation is missing or too long.
+ * - `invalid`: A field is missing, of the wrong type or out of range.
  */
-export type Status = "True" | "False" | "Unknown";
+export type PartErrorKind = "unsupported" | "identity" | "invalid";
 
 /**
- * The questions that evidence answers.
- *
- * - `ApplicationConverged`: Does every member run the same code, in every cell?
- * - `CanLoseMember`: Would the others have room if one member left?
- */
-export type ConditionType = "ApplicationConverged" | "CanLoseMember";
-
-/**
- * A finding in a list that covers a whole fleet.
+ * One thing that is against a member or a fleet, with its figures. More kinds may be added.
  *
  * - `kind`: There is no trustworthy list of members.
  * - `change`: The member changed while the nodes were read.
@@ -493,12 +459,7 @@ export type ConditionType = "ApplicationConverged" | "CanLoseMember";
  * - `kind`: The PodDisruptionBudgets can't be listed.
  * - `kind`: The fleet that is being rolled hasn't converged. Its own findings follow.
  */
-export type FleetFinding = {
-  /** The member that it is about, unless it is about the fleet. */
-  member?: string;
-} & FleetFinding1;
-
-export type FleetFinding1 =
+export type Finding =
   | {
       kind: "unlisted";
       /** What went wrong. */
@@ -685,6 +646,62 @@ export type FleetFinding1 =
     };
 
 /**
+ * A member's own state.
+ *
+ * - `Unavailable`: It wasn't read, or its answer can't be used.
+ * - `Unsupported`: Its runtime doesn't report a deployment.
+ * - `StaleOrIncomplete`: Its answer is too old, from the future, or from before its container started.
+ * - `CellsTransitioning`: It has cells pending or swapping.
+ * - `Converged`: All its cells run the version that it has adopted.
+ */
+export type MemberReason = "Unavailable" | "Unsupported" | "StaleOrIncomplete" | "CellsTransitioning" | "Converged";
+
+/**
+ * What became of a request.
+ *
+ * - `allowed`: It goes ahead.
+ * - `warned`: It goes ahead, with warnings.
+ * - `denied`: It doesn't.
+ */
+export type DecisionOutcome = "allowed" | "warned" | "denied";
+
+export type Operator = "In" | "NotIn" | "Exists" | "DoesNotExist";
+
+/** A value, or why there is none. */
+export type CapacityOrPartError =
+  | Capacity
+  | {
+      /** Why there is none. */
+      error: PartError;
+    };
+
+/**
+ * A condition's answer.
+ *
+ * - `True`: Yes.
+ * - `False`: No.
+ * - `Unknown`: The evidence doesn't tell.
+ */
+export type Status = "True" | "False" | "Unknown";
+
+/**
+ * The questions that evidence answers.
+ *
+ * - `ApplicationConverged`: Does every member run the same code, in every cell?
+ * - `CanLoseMember`: Would the others have room if one member left?
+ */
+export type ConditionType = "ApplicationConverged" | "CanLoseMember";
+
+/**
+ * The kinds of object that can stand for a fleet.
+ *
+ * - `CelldFleet`: celld-operator's resource.
+ * - `StatefulSet`: A plain StatefulSet.
+ * - `Deployment`: A plain Deployment.
+ */
+export type Kind = "CelldFleet" | "StatefulSet" | "Deployment";
+
+/**
  * Why a member has no sample.
  *
  * - `Unavailable`: It wasn't read, or its answer can't be used.
@@ -701,15 +718,6 @@ export type CapacityReportOrCallError =
       /** Why there is none. */
       error: CallError;
     };
-
-/**
- * The kinds of object that can stand for a fleet.
- *
- * - `CelldFleet`: celld-operator's resource.
- * - `StatefulSet`: A plain StatefulSet.
- * - `Deployment`: A plain Deployment.
- */
-export type Kind = "CelldFleet" | "StatefulSet" | "Deployment";
 
 /**
  * The kinds of request, for logs and metrics.
@@ -923,6 +931,15 @@ export type LookupOfReadingList =
       failed: string;
     };
 
+/**
+ * The ways in which a file is no response.
+ *
+ * - `malformed`: It isn't JSON, which the decoder calls the same.
+ * - `evidence`: It is recorded evidence.
+ * - `not-a-response`: It is some other JSON.
+ */
+export type FileErrorKind = "malformed" | "evidence" | "not-a-response";
+
 /** A member of `Objects`. */
 export type Slot = "fleet" | "workload" | "pods" | "replicaSets" | "metrics" | "pod" | "replicaSet" | "budgets";
 
@@ -995,6 +1012,36 @@ export type StepOrCallError =
       error: CallError;
     };
 
+/** How saved responses compare. */
+export interface Agreement {
+  /** Whether all show the same version. Absent when those that show one agree, but some show none. */
+  agree?: boolean;
+  /** What is against each file. */
+  findings: FleetFinding[];
+  /** All that in words. */
+  message: string;
+  /** Each version seen, sorted by version and prefix. */
+  versions: VersionCount[];
+}
+
+/** How many members run one version. */
+export interface VersionCount {
+  /** How many members run it. */
+  nodes: number;
+  /** Where it lies in the bucket. */
+  prefix: string;
+  /** The version. */
+  version: string;
+}
+
+/** Why a call has no answer. */
+export interface CallError {
+  /** The kind of fault. */
+  kind: CallErrorKind;
+  /** The fault in words. */
+  message: string;
+}
+
 /** The annotations of one object. */
 export interface Annotations {
   "celld-state/container"?: string | null;
@@ -1058,6 +1105,8 @@ export interface ApplicationStatus {
 
 /** One member. Its version and cell counts are present only with a fresh observation. */
 export interface NodeRow {
+  /** A Pod's `IP:PORT`, if it was read. Any other member has its address as its name. */
+  address?: string;
   /** Cells that don't run the right version yet: the pending ones or, on the wrong version, all. */
   cellsLeft?: number;
   /** Each way in which the member keeps the fleet from `Converged`, the worst first. */
@@ -1090,16 +1139,6 @@ export interface NodeRow {
 
 /** A version of a worker. */
 export interface Release {
-  /** Where it lies in the bucket. */
-  prefix: string;
-  /** The version. */
-  version: string;
-}
-
-/** How many members run one version. */
-export interface VersionCount {
-  /** How many members run it. */
-  nodes: number;
   /** Where it lies in the bucket. */
   prefix: string;
   /** The version. */
@@ -1145,14 +1184,6 @@ export interface Requirement {
   values?: string[];
 }
 
-/** Why a call has no answer. */
-export interface CallError {
-  /** The kind of fault. */
-  kind: CallErrorKind;
-  /** The fault in words. */
-  message: string;
-}
-
 /** A node's load. Only the fork of celld reports it. */
 export interface Capacity {
   /** Work that waits for an activation. */
@@ -1195,6 +1226,8 @@ export interface CapacityReport {
   expectedNodes: number;
   /** What is against the fleet and isn't in a member's row. */
   findings?: FleetFinding[];
+  /** The fleet, if it is on Kubernetes. */
+  fleet?: FleetRef;
   /** Each member, sorted by name. */
   nodes: CapacityRow[];
   /** The time of judging. */
@@ -1211,6 +1244,20 @@ export interface Condition {
   status: Status;
   /** The question. */
   type: ConditionType;
+}
+
+/** Names a fleet on Kubernetes. */
+export interface FleetRef {
+  /** celld's container, in place of the `celld-state/container` annotation or `celld`. */
+  container?: string;
+  /** The kind of object that stands for the fleet. */
+  kind: Kind;
+  /** Its name. */
+  name: string;
+  /** Its namespace. */
+  namespace: string;
+  /** celld's internal port, in place of the `celld-state/port` annotation or 8081. */
+  port?: number;
 }
 
 /** One member, with its sample or the reason for having none. Missing data is never zero load. */
@@ -1365,20 +1412,6 @@ export interface Decision {
   review: ReviewResponse;
   /** The row of the policy that decided, from 1 to 9. */
   rule: number;
-}
-
-/** Names a fleet on Kubernetes. */
-export interface FleetRef {
-  /** celld's container, in place of the `celld-state/container` annotation or `celld`. */
-  container?: string;
-  /** The kind of object that stands for the fleet. */
-  kind: Kind;
-  /** Its name. */
-  name: string;
-  /** Its namespace. */
-  namespace: string;
-  /** celld's internal port, in place of the `celld-state/port` annotation or 8081. */
-  port?: number;
 }
 
 /** An allowed removal's hold on its fleet. */
@@ -1546,11 +1579,19 @@ export interface Facts {
   reservations?: Reservation[];
 }
 
+/** A [`Mishap`] in JSON. */
+export interface FileError {
+  /** The kind of fault. */
+  kind: FileErrorKind;
+  /** The fault in words. */
+  message: string;
+}
+
 /** One `GET` from the API server. */
 export interface Query {
   /** For a list, the `labelSelector` parameter, not yet escaped. It may be empty. */
   labelSelector?: string;
-  /** The namespace. */
+  /** The namespace. It is empty for a list across the cluster. */
   namespace: string;
   /** The URL's path. It needs no escaping. */
   path: string;
@@ -1578,6 +1619,16 @@ export interface Report {
   expected?: Expected;
   /** What is against the fleet and isn't in a member's row. */
   findings?: FleetFinding[];
+  /** The fleet, if it is on Kubernetes. */
+  fleet?: FleetRef;
+}
+
+/** One of several files. */
+export interface SavedResponse {
+  /** What it runs, unless the file doesn't show that. */
+  application?: Application | null;
+  /** The file's name. */
+  name: string;
 }
 
 /** A member to read. */

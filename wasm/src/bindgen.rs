@@ -30,3 +30,13 @@ pub fn capacity(evidence: &[u8]) -> String {
 pub fn admit(review: &[u8], facts: &[u8]) -> String {
     json::admit(review, facts)
 }
+
+#[wasm_bindgen]
+pub fn mishap(text: &[u8], is_folder: bool) -> String {
+    json::mishap((!is_folder).then_some(text))
+}
+
+#[wasm_bindgen]
+pub fn agreement(responses: &[u8]) -> String {
+    json::agreement(responses)
+}

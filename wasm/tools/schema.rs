@@ -4,6 +4,7 @@ use celld_state::{
     CapacityReport, Evidence, Refusal, Report, State,
     admission::{Facts, Step},
     json::{Answer, CallError},
+    saved::{Agreement, FileError, SavedResponse},
 };
 use schemars::generate::SchemaSettings;
 use serde_json::json;
@@ -16,6 +17,9 @@ fn main() {
     generator.subschema_for::<Answer<Report, CallError>>();
     generator.subschema_for::<Answer<CapacityReport, CallError>>();
     generator.subschema_for::<Answer<Step, CallError>>();
+    generator.subschema_for::<FileError>();
+    generator.subschema_for::<SavedResponse>();
+    generator.subschema_for::<Answer<Agreement, CallError>>();
     let schema = json!({
         "$schema": generator.settings().meta_schema,
         "title": "celld-state",

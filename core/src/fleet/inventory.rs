@@ -45,6 +45,12 @@ impl Inventory {
         Self::Addresses { members: if v6.len() > v4.len() { v6 } else { v4 }, expected }
     }
 
+    /// The kind, namespace and name of a fleet on Kubernetes.
+    pub fn fleet(&self) -> Option<FleetRef> {
+        let Self::Kubernetes { fleet, .. } = self else { return None };
+        Some(FleetRef { port: None, container: None, ..fleet.clone() })
+    }
+
     /// The members to read: on Kubernetes, only current, owned, Ready Pods.
     pub fn targets(&self) -> Vec<Target> {
         self.members().and_then(Members::trusted).map(|it| it.targets()).unwrap_or_default()

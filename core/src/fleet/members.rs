@@ -38,6 +38,10 @@ impl<'a> Member<'a> {
         Self { name, uid, address: pod.address(port), pod: Some(pod) }
     }
 
+    pub(crate) fn pod_address(&self) -> Option<String> {
+        self.pod.and(self.address.as_ref().ok()).map(ToString::to_string)
+    }
+
     /// Whether taking it away could stop a live node. Only Kubernetes can show that it wouldn't.
     pub(crate) fn is_running(&self) -> bool {
         self.pod.is_none_or(|pod| pod.is_running())

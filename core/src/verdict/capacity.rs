@@ -6,7 +6,7 @@ use super::{Condition, ConditionType, Finding, FleetFinding, Reason, wording};
 use crate::{
     fleet::{
         Evidence, Inventory, Observation, Poll,
-        kubernetes::{Metrics, Usage},
+        kubernetes::{FleetRef, Metrics, Usage},
     },
     node::Capacity,
     prelude::*,
@@ -21,6 +21,9 @@ const MAX_SAMPLE_AGE: Duration = Duration::from_secs(45);
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct CapacityReport {
+    /// The fleet, if it is on Kubernetes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fleet: Option<FleetRef>,
     /// The verdict.
     pub condition: Condition,
     /// The time of judging.
@@ -100,6 +103,7 @@ impl Evidence {
         let nodes: Vec<_> =
             poll.observations.iter().map(|it| row(&poll, it, metrics.as_ref())).collect();
         let mut report = CapacityReport {
+            fleet: self.opening.fleet(),
             condition: Condition::new(ConditionType::CanLoseMember, reason(&poll, &nodes)),
             observed_at: poll.now.whole_seconds(),
             expected_nodes: poll.expected,

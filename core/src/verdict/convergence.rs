@@ -16,7 +16,7 @@ use crate::{
 impl Evidence {
     /// Judges whether every cell of every member runs one version, and the expected one.
     pub fn convergence(&self) -> Report {
-        self.poll().convergence(&self.expect)
+        Report { fleet: self.opening.fleet(), ..self.poll().convergence(&self.expect) }
     }
 }
 
@@ -50,8 +50,13 @@ impl Poll<'_> {
         }
 
         let condition = Condition::new(ConditionType::ApplicationConverged, reason);
-        let mut report =
-            Report { condition, expected, application, findings: self.fleet_findings() };
+        let mut report = Report {
+            fleet: None,
+            condition,
+            expected,
+            application,
+            findings: self.fleet_findings(),
+        };
         report.condition.message = wording::convergence(&report);
         report
     }
@@ -120,6 +125,7 @@ fn row(
     NodeRow {
         name: observation.member.name.clone(),
         uid: observation.member.uid.clone(),
+        address: observation.member.pod_address(),
         runtime_generation: part.and_then(|part| part.runtime_generation.clone()),
         version: part.map(|part| part.version.clone()),
         prefix: part.map(|part| part.prefix.clone()),

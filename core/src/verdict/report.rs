@@ -1,12 +1,20 @@
 //! The shape of a convergence verdict.
 
 use super::{Condition, Finding, FleetFinding, Status};
-use crate::{fleet::Expected, prelude::*, text::display_as_json_name, time::Timestamp};
+use crate::{
+    fleet::{Expected, kubernetes::FleetRef},
+    prelude::*,
+    text::display_as_json_name,
+    time::Timestamp,
+};
 
 /// Whether a fleet has converged, and what each member runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Report {
+    /// The fleet, if it is on Kubernetes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fleet: Option<FleetRef>,
     /// The verdict.
     pub condition: Condition,
     /// The version that was asked for. Without one, agreement is all that the verdict shows.
@@ -23,6 +31,11 @@ impl Report {
     /// Whether the verdict is `True`.
     pub fn is_converged(&self) -> bool {
         self.condition.status == Status::True
+    }
+
+    /// The observed members' cells that don't run the right version yet, if any member was observed.
+    pub fn cells_left(&self) -> Option<u64> {
+        self.application.nodes.iter().filter_map(|row| row.cells_left).reduce(u64::saturating_add)
     }
 }
 
@@ -85,6 +98,9 @@ pub struct NodeRow {
     pub name: String,
     /// The Pod's UID, or else `IP:PORT`.
     pub uid: String,
+    /// A Pod's `IP:PORT`, if it was read. Any other member has its address as its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     /// The process's identity, if the node says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runtime_generation: Option<String>,

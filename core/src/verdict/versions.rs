@@ -13,7 +13,7 @@ pub(super) fn code(part: &Application) -> Code<'_> {
 }
 
 /// How many of some members run each version.
-pub(super) struct Versions<'a> {
+pub(crate) struct Versions<'a> {
     counts: BTreeMap<Code<'a>, u32>,
     expected: Option<&'a Expected>,
     /// The commonest of the versions that are allowed. On a tie there is none.
@@ -21,7 +21,7 @@ pub(super) struct Versions<'a> {
 }
 
 impl<'a> Versions<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         parts: impl Iterator<Item = &'a Application>,
         expected: Option<&'a Expected>,
     ) -> Self {
@@ -40,7 +40,7 @@ impl<'a> Versions<'a> {
     }
 
     /// Sorted by version and prefix.
-    pub(super) fn counts(&self) -> Vec<VersionCount> {
+    pub(crate) fn counts(&self) -> Vec<VersionCount> {
         let row = |((version, prefix), nodes): (&Code<'_>, &u32)| VersionCount {
             version: (*version).into(),
             prefix: (*prefix).into(),
@@ -50,7 +50,7 @@ impl<'a> Versions<'a> {
     }
 
     /// How a member differs from the expected version, or else from the usual one.
-    pub(super) fn off_version(&self, part: &Application) -> Option<Finding> {
+    pub(crate) fn off_version(&self, part: &Application) -> Option<Finding> {
         let Application { version, prefix, .. } = part;
         let (runs, expected) = match self.expected {
             _ if self.usual == Some(code(part)) => return None,
@@ -71,7 +71,7 @@ impl<'a> Versions<'a> {
 }
 
 /// What a member's cells are doing, unless they are at rest.
-pub(super) fn cells_moving(part: &Application) -> Option<Finding> {
+pub(crate) fn cells_moving(part: &Application) -> Option<Finding> {
     let (pending, swapping) = (part.pending_cells, part.swapping_cells);
     (pending > 0 || swapping > 0).then_some(Finding::CellsMoving { pending, swapping })
 }

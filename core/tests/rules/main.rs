@@ -2,6 +2,7 @@
 
 mod address;
 mod admission;
+mod all_fleets;
 mod capacity;
 mod changes;
 mod contract;

@@ -8,11 +8,15 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
+use celld_state::saved::Mishap;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// A file's text as UTF-8, cut off one byte past `limit`. `-` is standard input.
 pub(crate) fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
     let read = || {
+        if path.is_dir() {
+            return Err(io::Error::other(Mishap::Folder));
+        }
         let source: Box<dyn Read> =
             if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let decoder =
@@ -32,28 +36,12 @@ pub(crate) fn parse<T>(
     let text = read(path, limit)?;
     let parse = || {
         ensure!(text.len() <= limit, "too large: it is over {} MiB", limit >> 20);
-        match mishap(&text) {
+        match Mishap::at_a_glance(&text) {
             Some(mishap) => bail!(mishap),
             None => parse(&text),
         }
     };
     parse().with_context(|| name(path))
-}
-
-/// Names the usual ways in which something else gets saved in place of JSON.
-pub(crate) fn mishap(text: &[u8]) -> Option<&'static str> {
-    match text.trim_ascii_start() {
-        [] => Some("it is empty: did the command that wrote it fail?"),
-        [b'<', ..] => Some("it is an HTML page, such as a proxy's error page, and not JSON"),
-        text if text.starts_with(b"HTTP/") => {
-            Some("it begins with HTTP headers: save only the body, without curl's -i")
-        }
-        [b'`', ..] => Some("it begins with a Markdown fence: save only the JSON inside"),
-        text if str::from_utf8(text).is_err() => {
-            Some("it is neither UTF-8 nor UTF-16 with a byte-order mark")
-        }
-        _ => None,
-    }
 }
 
 pub(crate) fn name(path: &Path) -> String {

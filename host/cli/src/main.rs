@@ -7,6 +7,7 @@ mod demo;
 mod input;
 mod inspect;
 mod output;
+mod overview;
 mod render;
 mod serve;
 mod signal;

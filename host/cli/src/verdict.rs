@@ -7,13 +7,14 @@ use celld_state::{Evidence, MAX_BYTES_CEILING};
 use celld_state_host::Client;
 
 use crate::{
-    args::{Common, ExpectArgs, FleetArgs},
+    args::{AllArgs, Common, ExpectArgs, FleetArgs},
     input,
     output::Exit,
-    render,
+    overview, render,
 };
 
 #[derive(clap::Args)]
+#[command(mut_arg("record", |arg| arg.conflicts_with_all(["all", "all_namespaces"])))]
 pub(crate) struct StatusArgs {
     /// Save the evidence, for `replay`. It holds no cell id
     #[arg(long, value_name = "FILE")]
@@ -22,6 +23,8 @@ pub(crate) struct StatusArgs {
     expect: ExpectArgs,
     #[command(flatten)]
     fleet: FleetArgs,
+    #[command(flatten)]
+    all: AllArgs,
 }
 
 #[derive(clap::Args)]
@@ -38,6 +41,9 @@ pub(crate) struct ReplayArgs {
 
 pub(crate) async fn status(args: StatusArgs, common: &Common) -> anyhow::Result<Exit> {
     let expect = args.expect.expect()?;
+    if args.all.is_given() {
+        return overview::status(args.all.fleets(&args.fleet, expect, common).await?, common).await;
+    }
     let fleet = args.fleet.fleet(common).await?.expecting(expect);
     let evidence = fleet.poll().await;
     // Neither the record nor the verdict is lost when the other can't be written.

@@ -3,11 +3,13 @@
 mod api;
 mod cluster;
 mod connector;
+mod fleets;
 mod guard;
 mod kubeconfig;
 mod proxy;
 mod tunnel;
 
 pub use cluster::{Cluster, ClusterError, Via};
+pub use fleets::{Fleets, FleetsPoll};
 pub use guard::Guard;
 pub(crate) use tunnel::Tunnels;

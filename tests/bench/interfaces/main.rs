@@ -2,7 +2,9 @@
 
 mod bodies;
 mod commands;
+mod dashboard;
 mod engines;
+mod fleets;
 mod opa;
 mod race;
 mod webhook;
@@ -21,6 +23,8 @@ fn main() {
         ["commands", folder] => commands::run(Path::new(folder)),
         // On one thread, the load generator takes the least from the servers that it measures.
         ["webhook"] => runtime(Builder::new_current_thread()).block_on(webhook::run()),
+        ["dashboard"] => runtime(Builder::new_multi_thread()).block_on(dashboard::run()),
+        ["fleets"] => runtime(Builder::new_multi_thread()).block_on(fleets::run()),
         ["discard", nodes] => {
             runtime(Builder::new_multi_thread()).block_on(commands::discard(nodes))
         }

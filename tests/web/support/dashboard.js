@@ -1,8 +1,12 @@
 // Reading the dashboard's page as a person would.
 
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { after } from "node:test";
 import { launch, openPage } from "./browser.js";
-import { startDashboard, startFleet } from "./programs.js";
+import { scratch, startDashboard, startFleet } from "./programs.js";
+
+const folder = scratch();
 
 export const browser = await launch();
 after(() => browser.close());
@@ -59,19 +63,21 @@ export function greens(page) {
   });
 }
 
-/** Drops a file on the page, and waits until it is the subject. */
+/** Drags files or folders from the disk onto the page, and waits until they are the subject. */
+export async function dropPaths(page, ...files) {
+  const session = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "dragOver", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, x: 99, y: 99, data: { items: [], files, dragOperationsMask: 1 } });
+  }
+  await shows(page, "#subject", `${files.length > 1 ? "Files" : "File"}: ${basename(files[0])}`);
+}
+
+/** Saves a file and drops it on the page. Returns its path. */
 export async function drop(page, name, content) {
-  const dataTransfer = await page.evaluateHandle(
-    (file) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([file.bytes], file.name));
-      return transfer;
-    },
-    { name, bytes: Uint8Array.from(Buffer.from(content)) },
-  );
-  await page.dispatchEvent("body", "dragover", { dataTransfer });
-  await page.getByText("Drop to decode it here").dispatchEvent("drop", { dataTransfer });
-  await shows(page, "#subject", name);
+  const path = join(folder, name);
+  writeFileSync(path, content);
+  await dropPaths(page, path);
+  return path;
 }
 
 /** The value beside a term. */

@@ -8,6 +8,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+// Each scratch folder has a listener that removes it.
+process.setMaxListeners(100);
+
 export const ROOT = resolve(import.meta.dirname, "../../..");
 const BUILT = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug");
 export const BINARY = process.env.CELLD_STATE_BIN ?? join(BUILT, "celld-state");

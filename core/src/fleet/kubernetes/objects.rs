@@ -10,7 +10,7 @@ use crate::{prelude::*, text::display_as_json_name, time::Timestamp};
 /// Ties a workload and its Pods to a CelldFleet, by that fleet's UID.
 pub(crate) const FLEET_LABEL: &str = "celld.eric.dev/fleet-uid";
 /// `"true"` puts a plain workload under the webhook's guard.
-const GUARD_LABEL: &str = "celld-state/guard";
+pub(crate) const GUARD_LABEL: &str = "celld-state/guard";
 
 /// The kinds of object that can stand for a fleet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

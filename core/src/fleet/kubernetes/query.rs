@@ -86,7 +86,7 @@ pub struct Query {
     pub slot: Slot,
     /// The resource as RBAC names it, with its group: `statefulsets.apps`.
     pub resource: String,
-    /// The namespace.
+    /// The namespace. It is empty for a list across the cluster.
     pub namespace: String,
     /// The URL's path. It needs no escaping.
     pub path: String,
@@ -143,22 +143,59 @@ fn not_installed(slot: Slot) -> &'static str {
 }
 
 #[derive(Clone, Copy)]
-struct Resource {
+pub(super) struct Resource {
     plural: &'static str,
     group: &'static str,
     version: &'static str,
 }
 
-const CELLD_FLEETS: Resource =
+pub(super) const CELLD_FLEETS: Resource =
     Resource { plural: "celldfleets", group: "celld.eric.dev", version: "v1alpha1" };
-const STATEFUL_SETS: Resource = Resource { plural: "statefulsets", group: "apps", version: "v1" };
-const DEPLOYMENTS: Resource = Resource { plural: "deployments", group: "apps", version: "v1" };
-const REPLICA_SETS: Resource = Resource { plural: "replicasets", group: "apps", version: "v1" };
-const PODS: Resource = Resource { plural: "pods", group: "", version: "v1" };
+pub(super) const STATEFUL_SETS: Resource =
+    Resource { plural: "statefulsets", group: "apps", version: "v1" };
+pub(super) const DEPLOYMENTS: Resource =
+    Resource { plural: "deployments", group: "apps", version: "v1" };
+pub(super) const REPLICA_SETS: Resource =
+    Resource { plural: "replicasets", group: "apps", version: "v1" };
+pub(super) const PODS: Resource = Resource { plural: "pods", group: "", version: "v1" };
 const POD_METRICS: Resource =
     Resource { plural: "pods", group: "metrics.k8s.io", version: "v1beta1" };
 const BUDGETS: Resource =
     Resource { plural: "poddisruptionbudgets", group: "policy", version: "v1" };
+
+impl Resource {
+    /// As RBAC names it.
+    fn name(self) -> String {
+        match self.group {
+            "" => self.plural.into(),
+            group => format!("{}.{group}", self.plural),
+        }
+    }
+
+    pub(super) fn is_asked_by(self, query: &Query) -> bool {
+        query.resource == self.name()
+    }
+
+    /// Asks for the resource's API group, which is served only if it has a resource.
+    pub(super) fn group(self, slot: Slot) -> Query {
+        let path = match self.group {
+            "" => format!("/api/{}", self.version),
+            group => format!("/apis/{group}/{}", self.version),
+        };
+        Query { slot, resource: self.name(), namespace: String::new(), path, label_selector: None }
+    }
+
+    /// Without a namespace, the list covers the cluster.
+    pub(super) fn list(self, slot: Slot, namespace: Option<&str>, selector: &Selector) -> Query {
+        let group = self.group(slot);
+        let path = match namespace {
+            Some(namespace) => format!("{}/namespaces/{namespace}/{}", group.path, self.plural),
+            None => format!("{}/{}", group.path, self.plural),
+        };
+        let namespace = namespace.unwrap_or_default().into();
+        Query { namespace, path, label_selector: Some(selector.to_query()), ..group }
+    }
+}
 
 /// The objects of one namespace, as far as they have been fetched.
 #[derive(Clone, Copy)]
@@ -243,27 +280,22 @@ impl<'a> Api<'a, '_> {
         resource: Resource,
         which: Which<'_>,
     ) -> LookupError {
-        let (Resource { plural, group, version }, namespace) = (resource, self.namespace);
-        let (root, resource) = match group {
-            "" => (format!("/api/{version}"), plural.to_owned()),
-            _ => (format!("/apis/{group}/{version}"), format!("{plural}.{group}")),
-        };
-        let list = format!("{root}/namespaces/{namespace}/{plural}");
+        let namespace = self.namespace;
         // Anyone can write any name into an owner reference: it must not steer a request.
-        let (path, label_selector) = match (lookup, which) {
+        let query = match (lookup, which) {
             (None, Which::Named(name)) if is_name(namespace) && is_name(name) => {
-                (format!("{list}/{name}"), None)
+                let list = resource.list(slot, Some(namespace), &Selector::default());
+                Query { path: format!("{}/{name}", list.path), label_selector: None, ..list }
             }
             (None, Which::Matching(selector)) if is_name(namespace) => {
-                (list, Some(selector.to_query()))
+                resource.list(slot, Some(namespace), selector)
             }
             (None | Some(Lookup::Missing), Which::Named(name)) => {
                 let (name, namespace) = (name.into(), namespace.into());
-                return LookupError::Missing { resource, name, namespace };
+                return LookupError::Missing { resource: resource.name(), name, namespace };
             }
-            _ => return LookupError::NotServed { resource, slot },
+            _ => return LookupError::NotServed { resource: resource.name(), slot },
         };
-        let namespace = namespace.into();
-        LookupError::Unasked(Box::new(Query { slot, resource, namespace, path, label_selector }))
+        LookupError::Unasked(Box::new(query))
     }
 }

@@ -1,8 +1,11 @@
 //! Label selectors.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 
 use crate::prelude::*;
+
+/// More values than this would make a URL too long for some proxies.
+const MAX_VALUES: usize = 32;
 
 pub(crate) type Labels = BTreeMap<String, String>;
 
@@ -39,6 +42,25 @@ impl Selector {
         let mut selector = Self::default();
         selector.match_labels.insert(key.into(), value.into());
         selector
+    }
+
+    /// Matches at least what any of `selectors` does, by the labels that they all ask for.
+    pub(super) fn covering(selectors: &[Self]) -> Self {
+        let requirement = |key: &String| {
+            let values = selectors.iter().map(|it| it.match_labels.get(key).cloned());
+            let (operator, values) = match values.collect::<Option<BTreeSet<_>>>()? {
+                values if values.len() > MAX_VALUES => (Operator::Exists, Vec::new()),
+                values => (Operator::In, values.into_iter().collect()),
+            };
+            Some(Requirement { key: key.clone(), operator, values })
+        };
+        let keys = selectors.iter().take(1).flat_map(|first| first.match_labels.keys());
+        Self { match_expressions: keys.filter_map(requirement).collect(), ..Self::default() }
+    }
+
+    /// Labels that every match has.
+    pub(super) fn labels(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.match_labels.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     pub(crate) fn matches(&self, labels: &Labels) -> bool {

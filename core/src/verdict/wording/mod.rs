@@ -6,7 +6,7 @@ mod ruling;
 
 use self::list::lines;
 pub(crate) use self::ruling::{denial, ruling, warnings};
-use super::{CapacityReport, Finding, FleetFinding, Reason, Report};
+use super::{CapacityReport, Finding, FleetFinding, Reason, Report, VersionCount};
 use crate::{
     prelude::*,
     text::{counted, quoted},
@@ -67,4 +67,19 @@ pub(super) fn capacity(report: &CapacityReport) -> String {
         _ => None,
     };
     message(lead, &report.all_findings())
+}
+
+pub(crate) fn agreement(
+    files: usize,
+    agree: Option<bool>,
+    versions: &[VersionCount],
+    findings: &[FleetFinding],
+) -> String {
+    let files = counted(files, "file");
+    let lead = match (agree, versions) {
+        (Some(true), [only]) => format!("the {files} agree on {}", quoted(&only.version)),
+        (Some(_), _) => format!("the {files} disagree, with {} versions", versions.len()),
+        (None, _) => format!("can't tell whether the {files} agree"),
+    };
+    format!("{}; this is no verdict, as their age is unknown", message(Some(lead), findings))
 }

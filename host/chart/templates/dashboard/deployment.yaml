@@ -37,6 +37,9 @@ spec:
             - --interval={{ .Values.dashboard.interval | default "5s" }}
             - --via={{ .Values.via }}
             - --max-bytes={{ int64 .Values.maxBytes }}
+            {{- with .Values.readTimeout }}
+            - --read-timeout={{ . }}
+            {{- end }}
           ports:
             - {name: http, containerPort: 8090}
           readinessProbe:

@@ -10,7 +10,7 @@ use celld_state::{
     Address, AddressError,
     kubernetes::{FleetRef, Kind, is_name},
 };
-use celld_state_host::{Fleet, Name};
+use celld_state_host::{Cluster, Fleet, Name};
 use clap::ArgGroup;
 
 use super::{Common, cluster::ClusterArgs};
@@ -51,13 +51,19 @@ pub(crate) struct FleetArgs {
 }
 
 impl FleetArgs {
+    /// The cluster and the namespace.
+    pub(super) async fn connect(&self) -> anyhow::Result<(Cluster, String)> {
+        let cluster = self.cluster.connect(None).await?;
+        let namespace = self.namespace.as_deref().unwrap_or(cluster.default_namespace()).into();
+        Ok((cluster, namespace))
+    }
+
     pub(crate) async fn fleet(self, common: &Common) -> anyhow::Result<Fleet> {
-        let pods = self.fleet.map(|name| (Kind::CelldFleet, name)).or(self.workload);
+        let pods =
+            self.fleet.clone().map(|name| (Kind::CelldFleet, name)).or(self.workload.clone());
         let fleet = match (pods, self.expect_nodes) {
             (Some((kind, name)), _) => {
-                let cluster = self.cluster.connect(None).await?;
-                let namespace =
-                    self.namespace.unwrap_or_else(|| cluster.default_namespace().into());
+                let (cluster, namespace) = self.connect().await?;
                 Fleet::pods(
                     cluster,
                     FleetRef { kind, namespace, name, port: self.port, container: self.container },

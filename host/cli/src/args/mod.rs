@@ -1,5 +1,6 @@
 //! The groups of flags that several commands share.
 
+mod all;
 mod cluster;
 mod expect;
 mod fleet;
@@ -12,7 +13,9 @@ use celld_state::{DEFAULT_MAX_BYTES, MAX_BYTES_CEILING};
 use celld_state_host::{Client, Engine};
 use clap::{ValueEnum, builder::RangedU64ValueParser};
 
-pub(crate) use self::{cluster::Route, expect::ExpectArgs, fleet::FleetArgs, guard::GuardArgs};
+pub(crate) use self::{
+    all::AllArgs, cluster::Route, expect::ExpectArgs, fleet::FleetArgs, guard::GuardArgs,
+};
 use crate::output::Format;
 
 #[derive(clap::Args)]

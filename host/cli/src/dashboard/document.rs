@@ -26,8 +26,11 @@ impl Document {
     }
 
     pub(super) fn json(value: &impl Serialize) -> Self {
-        let json = serde_json::to_vec(value).expect("every map has strings for keys");
-        Self::new("application/json", json)
+        Self::new("application/json", to_json(value))
+    }
+
+    pub(super) fn json_lines(values: impl Iterator<Item = impl Serialize>) -> Self {
+        Self::new("application/jsonl", values.map(|it| to_json(&it) + "\n").collect::<String>())
     }
 
     pub(super) async fn encoded(&self, encoding: Encoding) -> anyhow::Result<&Arc<Bytes>> {
@@ -42,6 +45,10 @@ impl Document {
         };
         self.gzipped.get_or_try_init(async || spawn_blocking(gzip).await?).await
     }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every map has strings for keys")
 }
 
 impl Encoding {

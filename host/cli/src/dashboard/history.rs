@@ -53,9 +53,7 @@ impl History {
     }
 
     pub(super) fn record(&mut self, at: Timestamp, report: &Report) {
-        let application = &report.application;
-        let cells_left = (application.observed_nodes > 0).then_some(application.pending_cells);
-        self.add(at, report.condition.status, cells_left, report.expected.as_ref());
+        self.add(at, report.condition.status, report.cells_left(), report.expected.as_ref());
     }
 
     fn add(

@@ -2,10 +2,13 @@
 
 use std::sync::atomic::AtomicU64;
 
-use celld_state::{NodeRow, Sample, Status};
+use celld_state::{NodeRow, Sample, Status, kubernetes::FleetRef};
 use prometheus_client::{
     encoding::text::encode,
-    metrics::{family::Family, gauge::Gauge},
+    metrics::{
+        family::Family,
+        gauge::{ConstGauge, Gauge},
+    },
     registry::Registry,
 };
 
@@ -19,7 +22,7 @@ type Labels = Vec<(&'static str, String)>;
 /// A gauge: its name, its help, and where its value is.
 type Figure<T> = (&'static str, &'static str, fn(&T) -> Option<u64>);
 
-const FLEET: [Figure<Judged>; 7] = [
+const FLEET: [Figure<Judged>; 8] = [
     ("converged", "1 if the fleet has converged, 0 if not or unknown", |fleet| {
         Some(fleet.report.is_converged().into())
     }),
@@ -38,6 +41,9 @@ const FLEET: [Figure<Judged>; 7] = [
     ("pending_cells", "Observed cells on an earlier generation", |fleet| {
         Some(fleet.report.application.pending_cells)
     }),
+    ("cells_left", "Observed cells that don't run the right version yet", |fleet| {
+        fleet.report.cells_left()
+    }),
     ("swapping_cells", "Observed cells in motion", |fleet| {
         Some(fleet.report.application.swapping_cells)
     }),
@@ -45,7 +51,7 @@ const FLEET: [Figure<Judged>; 7] = [
 
 const PROGRESS: [Figure<NodeRow>; 5] = [
     ("holding_up", "Whether it keeps the fleet from converging", |row| {
-        Some(row.hold_up.is_some().into())
+        Some((!row.findings.is_empty()).into())
     }),
     ("resident_cells", "Cells in memory", |row| row.resident_cells),
     ("pending_cells", "Cells on an earlier generation", |row| row.pending_cells),
@@ -71,16 +77,30 @@ const LOAD: [Figure<Sample>; 9] = [
 
 /// Each poll gets a new registry, so a version or a member that is gone leaves no series behind.
 pub(super) fn document(seen: &Seen) -> Document {
-    let Seen::One(fleet) = seen;
-    let mut gauges = Gauges {
-        registry: Registry::with_prefix("celld_state"),
-        fleets: vec![(Labels::new(), fleet)],
+    let mut registry = Registry::with_prefix("celld_state");
+    let fleets = match seen {
+        Seen::One(fleet) => vec![(Labels::new(), &**fleet)],
+        Seen::All(all) => {
+            let listed = ConstGauge::new(i64::from(all.failures.is_empty()));
+            registry.register("all_fleets_listed", "0 if some fleets may be missing", listed);
+            all.fleets.iter().map(|fleet| (labels(fleet), fleet)).collect()
+        }
     };
+    let mut gauges = Gauges { registry, fleets };
     gauges.of_fleets();
     gauges.of_members();
     let mut text = String::new();
     encode(&mut text, &gauges.registry).expect("a string takes any write");
     Document::new("application/openmetrics-text; version=1.0.0; charset=utf-8", text)
+}
+
+/// A StatefulSet and a Deployment may have one name, so the kind is needed too.
+fn labels(judged: &Judged) -> Labels {
+    let labels =
+        judged.report.fleet.iter().flat_map(|FleetRef { kind, namespace, name, .. }| {
+            [("namespace", namespace.clone()), ("fleet", name.clone()), ("kind", kind.to_string())]
+        });
+    labels.collect()
 }
 
 struct Gauges<'a> {

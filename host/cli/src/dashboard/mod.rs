@@ -29,7 +29,7 @@ use self::{
     token::Token,
 };
 use crate::{
-    args::{Common, ExpectArgs, FleetArgs},
+    args::{AllArgs, Common, ExpectArgs, FleetArgs},
     output::{self, Exit},
     serve, signal,
 };
@@ -64,6 +64,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     fleet: FleetArgs,
     #[command(flatten)]
+    all: AllArgs,
+    #[command(flatten)]
     expect: ExpectArgs,
 }
 
@@ -75,8 +77,12 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     let token = args.token_file.map(Token::follow).transpose()?;
     let access = Access::new(args.listen, args.allow_host, token)?;
     let expect = args.expect.expect()?;
-    let (_, fleet) = watch::channel(args.fleet.fleet(common).await?.expecting(expect));
-    listen(args.listen, Poller::new(Subject::One(fleet), args.interval), access).await
+    let subject = if args.all.is_given() {
+        Subject::All(args.all.fleets(&args.fleet, expect, common).await?.into())
+    } else {
+        Subject::One(watch::channel(args.fleet.fleet(common).await?.expecting(expect)).1)
+    };
+    listen(args.listen, subject, args.interval, access).await
 }
 
 /// Shows a fleet whose expected version changes, with no token.
@@ -87,17 +93,22 @@ pub(crate) async fn show(
 ) -> anyhow::Result<Exit> {
     let access = Access::new(address, Vec::new(), None)
         .map_err(|_| anyhow::anyhow!("the demo listens only on a loopback address"))?;
-    listen(address, Poller::new(Subject::One(fleet), interval), access).await
+    listen(address, Subject::One(fleet), interval, access).await
 }
 
-async fn listen(address: SocketAddr, poller: Poller, access: Access) -> anyhow::Result<Exit> {
+async fn listen(
+    address: SocketAddr,
+    subject: Subject,
+    interval: Duration,
+    access: Access,
+) -> anyhow::Result<Exit> {
     let (stop, listener) = (signal::stop()?, serve::listen(address).await?);
     output::line(format_args!("The dashboard is at http://{}/", listener.local_addr()?))?;
-    let poller = Arc::new(poller);
+    let poller = Arc::new(Poller::new(interval));
     let router = server::router(Arc::clone(&poller), access);
     tokio::select! {
         () = serve::until(stop, LIMITS, listener, |stream| ready(Ok(stream)), router) => Ok(Exit::True),
-        polling = tokio::spawn(async move { poller.run().await }) => match polling? {},
+        polling = tokio::spawn(async move { poller.run(subject).await }) => match polling? {},
     }
 }
 

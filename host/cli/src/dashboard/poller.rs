@@ -10,14 +10,13 @@ use tokio::{
 use super::{
     responses::Responses,
     round::Round,
-    subject::{Histories, Subject},
+    subject::{Subject, Watcher},
 };
 
 /// Keeps the history going. It is also the longest `--interval`, as samples last only 45 s.
 pub(super) const IDLE_INTERVAL: Duration = Duration::from_secs(30);
 
 pub(super) struct Poller {
-    subject: Subject,
     pub(super) responses: Responses,
     interval: Duration,
     /// Whoever subscribes is waiting for a poll.
@@ -26,17 +25,16 @@ pub(super) struct Poller {
 }
 
 impl Poller {
-    pub(super) fn new(subject: Subject, interval: Duration) -> Self {
+    pub(super) fn new(interval: Duration) -> Self {
         let (responses, latest, asked) = Default::default();
-        Self { subject, responses, interval, latest, asked }
+        Self { responses, interval, latest, asked }
     }
 
     /// Polls for ever, with a pause of at least the interval between two polls.
-    pub(super) async fn run(&self) -> Infallible {
-        let mut histories = Histories::new();
+    pub(super) async fn run(&self, subject: Subject) -> Infallible {
+        let mut watcher = Watcher::new(subject, self.responses.clone());
         loop {
-            let round =
-                Round::poll(&self.subject, &self.responses, self.interval, &mut histories).await;
+            let round = Round::poll(&mut watcher, &self.responses, self.interval).await;
             let idle_until = round.finished + IDLE_INTERVAL;
             self.latest.send_replace(Some(Arc::new(round)));
             sleep(self.interval).await;

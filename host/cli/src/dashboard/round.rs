@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::{
     document::Document,
     responses::Responses,
-    subject::{Histories, Seen, Subject},
+    subject::{Seen, Watcher},
 };
 
 pub(super) struct Round {
@@ -29,13 +29,12 @@ pub(super) struct Round {
 
 impl Round {
     pub(super) async fn poll(
-        subject: &Subject,
+        watcher: &mut Watcher,
         responses: &Responses,
         interval: Duration,
-        histories: &mut Histories,
     ) -> Self {
         let began = Instant::now();
-        let seen = subject.poll(responses, histories).await;
+        let seen = watcher.poll().await;
         // Not as JSON, since a node may have sent anything.
         let documents = (responses.take().into_iter())
             .map(|(member, body)| (member, Document::new("text/plain", body)));

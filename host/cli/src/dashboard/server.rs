@@ -21,7 +21,8 @@ use super::{
     page,
     poller::Poller,
     prefix, relay,
-    subject::Seen,
+    round::Round,
+    subject::{Judged, Overview, Seen},
 };
 
 pub(super) const ENDPOINTS: [&str; 5] = [POLL, RESPONSE, REPORT, METRICS, HEALTH];
@@ -53,10 +54,31 @@ type Answer = Result<Response, Fault>;
 
 #[derive(Deserialize)]
 struct Params {
+    /// The key of one of many fleets.
+    fleet: Option<String>,
     /// The id of the poll that the page has.
     after: Option<String>,
     /// The UID of the member whose details are open.
     member: Option<String>,
+}
+
+enum Picked<'a> {
+    Fleet(&'a Judged),
+    All(&'a Overview),
+    Nothing,
+}
+
+impl Params {
+    fn pick<'a>(&self, round: &'a Round) -> Result<Picked<'a>, Fault> {
+        Ok(match (round.seen.as_ref().map_err(Clone::clone)?, &self.fleet) {
+            (Seen::One(fleet), None) => Picked::Fleet(fleet),
+            // A link to one fleet must never show another.
+            (Seen::One(fleet), Some(key)) if *key == fleet.key => Picked::Fleet(fleet),
+            (Seen::One(_), Some(_)) => Picked::Nothing,
+            (Seen::All(all), None) => Picked::All(all),
+            (Seen::All(all), Some(key)) => all.fleet(key).map_or(Picked::Nothing, Picked::Fleet),
+        })
+    }
 }
 
 pub(super) fn router(poller: Arc<Poller>, access: Access) -> Router {
@@ -96,8 +118,11 @@ async fn poll(server: Shared, params: Query<Params>, headers: HeaderMap) -> Answ
     let Ok(round) = timeout(HEARTBEAT, server.poller.fresh(params.after.as_deref())).await else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
-    let Seen::One(judged) = round.seen.as_ref().map_err(Clone::clone)?;
-    let mut response = server.send(relay::fleet(&round, judged), &headers).await?;
+    let mut response = match params.pick(&round)? {
+        Picked::Fleet(fleet) => server.send(relay::fleet(&round, fleet), &headers).await,
+        Picked::All(all) => server.send(relay::overview(&round, all), &headers).await,
+        Picked::Nothing => server.send(&relay::gone(&round), &headers).await,
+    }?;
     // Everything else is the same for each viewer, and so is compressed only once.
     let age = u64::try_from(round.finished.elapsed().as_millis())?;
     response.headers_mut().insert("poll-age-ms", age.into());
@@ -113,10 +138,16 @@ async fn response(server: Shared, params: Query<Params>, headers: HeaderMap) -> 
     }
 }
 
-async fn report(server: Shared, headers: HeaderMap) -> Answer {
+async fn report(server: Shared, params: Query<Params>, headers: HeaderMap) -> Answer {
     let round = server.poller.fresh(None).await;
-    let Seen::One(judged) = round.seen.as_ref().map_err(Clone::clone)?;
-    server.send(judged.report_json.get_or_init(|| Document::json(&judged.report)), &headers).await
+    let document = match params.pick(&round)? {
+        Picked::Fleet(fleet) => fleet.report_json.get_or_init(|| Document::json(&fleet.report)),
+        Picked::All(all) => {
+            all.reports.get_or_init(|| Document::json_lines(all.fleets.iter().map(|it| &it.report)))
+        }
+        Picked::Nothing => return Ok((StatusCode::NOT_FOUND, "no such fleet\n").into_response()),
+    };
+    server.send(document, &headers).await
 }
 
 async fn scrape(server: Shared, headers: HeaderMap) -> Answer {

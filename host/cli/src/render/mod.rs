@@ -3,6 +3,7 @@
 mod capacity;
 mod convergence;
 mod decision;
+mod fleets;
 mod hints;
 mod progress;
 mod state;
@@ -13,7 +14,12 @@ use console::{StyledObject, style};
 
 use serde::Serialize;
 
-pub(crate) use self::{decision::decision, progress::Progress, state::state};
+pub(crate) use self::{
+    decision::decision,
+    fleets::fleets,
+    progress::Progress,
+    state::{mishap, state},
+};
 use crate::output::{self, Exit, Format};
 
 /// A report on a fleet, whatever its question.
@@ -54,13 +60,18 @@ impl Verdict for CapacityReport {
 /// Prints a report and the hints that go with it, and gives its exit status.
 pub(crate) fn verdict(report: &impl Verdict, format: Format) -> anyhow::Result<Exit> {
     format.print(report, Verdict::table)?;
-    for hint in hints::for_findings(&report.findings()) {
+    print_hints(&report.findings(), format)?;
+    Ok(report.condition().status.into())
+}
+
+pub(crate) fn print_hints(findings: &[FleetFinding], format: Format) -> anyhow::Result<()> {
+    for hint in hints::for_findings(findings) {
         match format {
             Format::Table => output::line(format_args!("hint: {hint}"))?,
             Format::Json => output::note(format_args!("hint: {hint}")),
         }
     }
-    Ok(report.condition().status.into())
+    Ok(())
 }
 
 /// A verdict in words: a colour only repeats it.

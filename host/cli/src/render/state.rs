@@ -1,5 +1,6 @@
 //! One decoded response.
 
+use celld_state::saved::FileError;
 use celld_state::{Application, Capacity, Failure, Finding, PartError, Printable, Refusal, State};
 use console::style;
 use indicatif::HumanBytes;
@@ -20,6 +21,14 @@ pub(crate) fn state(name: &str, state: &Result<State, Refusal>) -> String {
             lines
         }
     };
+    block(name, &lines)
+}
+
+pub(crate) fn mishap(name: &str, FileError { kind, message }: &FileError) -> String {
+    block(name, &[("refused", format!("{kind}: {message}"))])
+}
+
+fn block(name: &str, lines: &[(&str, String)]) -> String {
     let lines = lines.iter().map(|(label, text)| format!("\n  {label:13}{}", Printable(text)));
     style(Printable(name)).bold().to_string() + &lines.collect::<String>()
 }

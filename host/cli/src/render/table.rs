@@ -18,12 +18,16 @@ pub(super) struct Row {
     pub(super) troubled: bool,
 }
 
-/// Troubled members come first. The last column holds sentences: on a terminal too narrow for them,
-/// each goes under its row.
-pub(super) fn verdict(condition: &Condition, columns: &[Column], mut rows: Vec<Row>) -> String {
-    if rows.is_empty() {
-        return super::headline(condition);
+pub(super) fn verdict(condition: &Condition, columns: &[Column], rows: Vec<Row>) -> String {
+    match super::headline(condition) {
+        headline if rows.is_empty() => headline,
+        headline => format!("{headline}\n\n{}", table(columns, rows)),
     }
+}
+
+/// Troubled rows come first. The last column holds sentences: on a terminal too narrow for them,
+/// each goes under its row.
+pub(super) fn table(columns: &[Column], mut rows: Vec<Row>) -> String {
     rows.sort_by_key(|row| !row.troubled);
     let mut lines = layout(columns, &rows);
     let width = Term::stdout().size_checked().map_or(usize::MAX, |(_, width)| width.into());
@@ -38,7 +42,7 @@ pub(super) fn verdict(condition: &Condition, columns: &[Column], mut rows: Vec<R
     for (line, _) in lines.iter_mut().skip(1).zip(&rows).filter(|(_, row)| row.troubled) {
         *line = style(&line).yellow().to_string();
     }
-    format!("{}\n\n{}", super::headline(condition), lines.join("\n"))
+    lines.join("\n")
 }
 
 /// The titles' line, and one for each row. A column with nothing in it is left out.

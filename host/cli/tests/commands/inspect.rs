@@ -1,9 +1,14 @@
 //! `inspect`: saved responses.
 
-use celld_state_sim::{Model, Runtime};
+use std::path::PathBuf;
+
+use celld_state_sim::{Fleet, Model, Runtime};
 use serde_json::Value;
 
-use crate::support::{ENGINES, OLD, Scratch, call};
+use crate::{
+    replay::record,
+    support::{ENGINES, OLD, Scratch, call, on},
+};
 
 fn body(runtime: Runtime) -> Vec<u8> {
     Model::new(1).with_cells(3).with_runtime(runtime).body(1_790_000_000_000)
@@ -57,4 +62,40 @@ fn the_limit_is_on_the_response_to_the_byte() {
     inspect(body.len()).exits(0);
     inspect(body.len() - 1).exits(1).prints("too-large");
     call("inspect - --max-bytes 9").input(body.clone()).run().exits(1).prints("--max-bytes");
+}
+
+#[test]
+fn several_responses_are_compared_but_not_judged() {
+    let scratch = Scratch::new();
+    let mut moved = Model::new(2).with_cells(3);
+    moved.deploy("v2");
+    let [a, b] = ["a", "b"].map(|name| scratch.file(name, body(Runtime::Stock)));
+    let (newer, empty) = (scratch.file("newer", moved.body(0)), scratch.file("empty", ""));
+    let together = |files: &[&PathBuf]| call("inspect").args(files).run();
+
+    together(&[&a, &b])
+        .exits(0)
+        .prints(&format!("the 2 files agree on `{OLD}`; this is no verdict"));
+    together(&[&a, &b, &newer]).exits(0).prints("the 3 files disagree").prints("newer: on `v2`");
+    together(&[&a, &empty]).exits(1).prints("can't tell whether the 2 files agree");
+    assert!(!together(&[&a]).stdout.contains("agree"));
+}
+
+#[test]
+fn other_json_is_not_taken_for_an_old_celld() {
+    let fleet = Fleet::start(1, 1).unwrap();
+    let report = on(&fleet, "status -o json").run().stdout;
+    let body = body(Runtime::Fork);
+    for (content, kind, cause) in [
+        (report.clone().into(), "not-a-response", "status --record"),
+        (report.repeat(2).into(), "not-a-response", "it is a report"),
+        (record(&fleet, OLD).into(), "evidence", "celld-state replay"),
+        (br#"{"name": "chat", "version": "1.0.0"}"#.into(), "not-a-response", "neither a response"),
+        (b"[1, 2]".into(), "not-a-response", "neither a response"),
+        (body[..body.len() / 2].to_vec(), "malformed", "cut off"),
+        ("{\"a\": \"é".as_bytes()[..8].to_vec(), "malformed", "cut off"),
+    ] {
+        let answer = call("inspect -o json -").input(content).run().exits(1).prints(cause).json();
+        assert_eq!(answer["error"]["kind"], kind, "{cause}");
+    }
 }

@@ -19,6 +19,7 @@ fn a_wrong_call_exits_2_names_the_cause_and_reads_no_node() {
         ("status --max-bytes 67108865", "--max-bytes"),
         ("status --engine v8", "--engine"),
         ("status -o yaml", "yaml"),
+        ("status -A", "cannot be used with"),
         ("status --fleet chat", "cannot be used with"),
         ("status --node localhost:1", "--resolve"),
         ("status --node http://127.0.0.1:1/state", "--node"),
@@ -28,6 +29,13 @@ fn a_wrong_call_exits_2_names_the_cause_and_reads_no_node() {
         on(&fleet, arguments).run().refuses(cause);
     }
     assert_eq!(fleet[0].traffic().connections, 0);
+}
+
+#[test]
+fn every_fleet_takes_no_flag_that_is_about_one() {
+    for flags in ["-n shop", "--all", "--port 1", "--expect-version v1", "--record saved.json"] {
+        call(&format!("status -A {flags}")).run().refuses("cannot be used with");
+    }
 }
 
 #[test]

@@ -81,6 +81,12 @@ impl Api {
         self.pool.current().client.clone()
     }
 
+    /// Every page of a list that serves many fleets.
+    pub(super) async fn list<T: DeserializeOwned>(&self, query: &Query) -> Lookup<Vec<T>> {
+        let patience = Patience { deadline: Instant::now() + TIMEOUT, retries: RETRIES };
+        lookup(Call { api: self, query, patience }.list().await)
+    }
+
     /// Fills the query's slot. With a `deadline`, it keeps trying until then.
     pub(super) async fn answer(
         &self,
@@ -171,7 +177,11 @@ impl Call<'_> {
     fn failed(&self, cause: &str) -> Miss {
         let Query { resource, namespace, label_selector, .. } = self.query;
         let verb = if label_selector.is_some() { "list" } else { "get" };
-        Miss::Failed(format!("can't `{verb}` `{resource}` in namespace `{namespace}`: {cause}"))
+        let place = match namespace.as_str() {
+            "" => "the cluster".into(),
+            namespace => format!("namespace `{namespace}`"),
+        };
+        Miss::Failed(format!("can't `{verb}` `{resource}` in {place}: {cause}"))
     }
 }
 

@@ -7,7 +7,7 @@ import { Live } from "./live.js";
 import { showChart } from "./view/chart.js";
 import { onOpenMember, showResponse } from "./view/details.js";
 import { byId, setText } from "./view/dom.js";
-import { duration, fleetName } from "./view/format.js";
+import { duration, firstOf, fleetName } from "./view/format.js";
 import { keepingPlace } from "./view/list.js";
 import { showMembers } from "./view/members.js";
 import { showFleets, showOverallVerdict } from "./view/overview.js";
@@ -64,8 +64,9 @@ function update() {
 function draw(content) {
   const judged = content && "report" in content ? content : undefined;
   const overview = content?.kind === "overview" ? content : undefined;
-  const files = opened && `${opened.names.length > 1 ? "Files" : "File"}: ${opened.names.join(", ")}`;
-  setText(byId("subject"), [judged && fleetName(judged), overview?.scope, files].filter(Boolean).join(" · "));
+  const files = opened && `${opened.names.length > 1 ? "Files" : "File"}: ${firstOf(opened.names)}`;
+  const scope = overview && (overview.namespace === null ? "All namespaces" : `Namespace ${overview.namespace}`);
+  setText(byId("subject"), [judged && fleetName(judged), scope, files].filter(Boolean).join(" · "));
   byId("close-file").hidden = !opened;
   byId("save").hidden = content?.kind !== "fleet";
   byId("fleet").hidden = !judged;

@@ -1,12 +1,15 @@
 // What the server, the worker and the page tell each other. `relay.rs` and `history.rs` have the server's side.
 
 import type {
+  Agreement,
   CapacityReport,
   Condition,
   Evidence,
   Expected,
   FleetRef,
+  Reason,
   Report,
+  State,
   StateOrRefusal,
   Status,
 } from "./package/index.js";
@@ -47,17 +50,18 @@ export interface Summary {
   judgedAt: string;
   since: Since;
   condition: Condition;
-  expected?: Expected;
-  version?: string;
+  expected: Expected | null;
   observedNodes: number;
   expectedNodes: number;
-  canLoseMember: Status;
+  /** The reason of the verdict on losing a member. */
+  capacity: Reason;
 }
 
 /** Every fleet, worst first, and why some may be missing. */
 export interface Overview {
   kind: "overview";
-  scope: string;
+  /** Null for the whole cluster. */
+  namespace: string | null;
   fleets: Summary[];
   failures: string[];
 }
@@ -96,9 +100,15 @@ export interface Picked {
   isFolder: boolean;
 }
 
-/** What files turned out to be. */
+/** A saved response, or why a file isn't one. */
+export interface SavedFile {
+  name: string;
+  state: State | { error: { kind: string; message: string } };
+}
+
+/** What files turned out to be. Several responses come with their agreement. */
 export type Opened = { names: string[] } & (
-  ({ kind: "evidence" } & Judged) | { kind: "state"; state: StateOrRefusal } | { kind: "unreadable"; cause: string }
+  ({ kind: "evidence" } & Judged) | { kind: "responses"; files: SavedFile[]; agreement: Agreement | undefined }
 );
 
 /** To the worker: which fleet to follow, whose raw response to fetch, or files to read. */

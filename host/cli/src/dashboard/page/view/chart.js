@@ -1,7 +1,7 @@
 // The cells that have yet to move, over time on the server's clock, with the verdict of each moment beneath.
 
 /** @import { Point } from "../messages.js" */
-/** @import { Report } from "../package/index.js" */
+/** @import { NodeRow, Report } from "../package/index.js" */
 import { byId, element, setChildren, setText, withData } from "./dom.js";
 import { counted, duration, number } from "./format.js";
 
@@ -20,12 +20,15 @@ export function showChart(report, points) {
 
 /** @param {Report} report */
 function figures({ application }) {
-  const { observedNodes, unavailableNodes, pendingCells, swappingCells } = application;
+  const { nodes = [], observedNodes, unavailableNodes, swappingCells } = application;
   if (observedNodes === 0) return ["unknown"];
-  return [
-    element("strong", "", number(pendingCells)),
-    ` pending, ${number(swappingCells)} swapping${unavailableNodes > 0 ? " on the observed members" : ""}`,
-  ];
+  const sum = (/** @type {NodeRow[]} */ rows) => rows.reduce((cells, { cellsLeft = 0 }) => cells + cellsLeft, 0);
+  const behind = nodes.filter(({ findings }) => findings.some(({ kind }) => kind === "off-version"));
+  const rest =
+    behind.length > 0
+      ? `not done, ${number(sum(behind))} of them on members that are out of step`
+      : `pending, ${number(swappingCells)} swapping`;
+  return [element("strong", "", number(sum(nodes))), ` ${rest}${unavailableNodes > 0 ? ", as far as observed" : ""}`];
 }
 
 /** @param {Point | undefined} point */

@@ -65,8 +65,10 @@ function show(member) {
 
   const { row, load, label } = member;
   setText(byId("details-title"), row.name);
-  if (address.value !== row.name) address.value = row.name;
-  const identity = { State: label, "Pod UID": row.uid === row.name ? undefined : code(row.uid) };
+  const isPod = row.uid !== row.name;
+  setText(byId("address-label"), isPod && !row.address ? "Pod" : "Address");
+  if (address.value !== (row.address ?? row.name)) address.value = row.address ?? row.name;
+  const identity = { State: label, "Pod UID": isPod ? code(row.uid) : undefined };
   setChildren(
     byId("details-body"),
     part("Application", row.holdUp, { ...identity, ...applicationFigures(row) }),

@@ -33,7 +33,7 @@ export function time(timestamp) {
 
 /** @param {string} clause One of our own, which doesn't begin with a name. */
 export function sentence(clause) {
-  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
+  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}${clause.endsWith("?") ? "" : "."}`;
 }
 
 /** @param {string[]} items */
@@ -53,10 +53,7 @@ export function firstOf(names) {
  * A fleet outside Kubernetes has no name, so it goes by its members.
  * @param {Judged} judged
  */
-export function fleetName({ evidence: { opening }, report }) {
-  if ("kubernetes" in opening) {
-    const { kind, namespace, name } = opening.kubernetes.fleet;
-    return `${kind} ${namespace}/${name}`;
-  }
-  return firstOf((report.application.nodes ?? []).map(({ name }) => name));
+export function fleetName({ report: { fleet, application } }) {
+  if (fleet) return `${fleet.kind} ${fleet.namespace}/${fleet.name}`;
+  return firstOf((application.nodes ?? []).map(({ name }) => name));
 }

@@ -5,17 +5,18 @@ import { patch } from "./dom.js";
 const canHover = matchMedia("(hover: hover)");
 
 /**
- * Draws without moving a list that is held, although the cards above it grow and shrink with what they say.
+ * Draws without moving the item that is held, although what is above it grows and shrinks with what it says.
  * @param {() => void} draw
  */
 export function keepingPlace(draw) {
   const list = document.querySelector(".is-held");
   if (!(list instanceof HTMLElement)) return draw();
-  const top = list.getBoundingClientRect().top;
+  const item = list.querySelector(":scope > :is(:hover, :focus-within)") ?? list;
+  const top = item.getBoundingClientRect().top;
   draw();
   list.style.marginTop = "";
-  const moved = () => list.getBoundingClientRect().top - top;
-  if (!list.matches(".is-held")) return;
+  const moved = () => item.getBoundingClientRect().top - top;
+  if (!list.matches(".is-held") || !item.isConnected) return;
   scrollBy(0, moved());
   // At the top of the page there is no room to scroll back.
   list.style.marginTop = `${Math.max(-moved(), 0)}px`;

@@ -53,7 +53,7 @@ export function membersOf({ report, capacity }) {
     const [state, label] = memberState(row);
     return { key, row, load: loads.get(row.uid), state, label };
   });
-  const rank = (/** @type {Member} */ { state, load }) => ORDER.indexOf(state) - (load?.sample?.hasRoom === false ? 0.5 : 0);
+  const rank = (/** @type {Member} */ { state, load }) => ORDER.indexOf(state) - (lacksRoom(load) ? 0.5 : 0);
   return members.sort((a, b) => rank(a) - rank(b) || compare(a.row.name, b.row.name));
 }
 
@@ -76,22 +76,28 @@ export function showMembers(judged, source) {
   );
 }
 
+/** @param {CapacityRow | undefined} load */
+function lacksRoom(load) {
+  return load?.findings.some(({ kind }) => kind === "no-room") ?? false;
+}
+
 /** @param {Member} member */
 function tile({ key, row, load, state, label }) {
-  const { residentCells = 0, pendingCells = 0 } = row;
-  const hasRoom = load?.sample?.hasRoom;
-  const note = row.holdUp ?? (hasRoom === false ? load?.message : undefined) ?? counted(residentCells, "cell");
+  const { residentCells = 0, cellsLeft = 0 } = row;
+  // A member on the wrong version has done nothing, even if it has no cells.
+  const done = state === "behind" ? 0 : 1 - cellsLeft / Math.max(residentCells, 1);
+  const note = row.holdUp ?? (lacksRoom(load) ? load?.message : undefined) ?? counted(residentCells, "cell");
   const button = element(
     "button",
     "tile",
     element("span", "name", row.name),
     element("span", "state", icon(state), element("span", "label", label)),
     element("span", "version", row.version ?? ""),
-    row.version === undefined ? "" : bar(residentCells > 0 ? 1 - pendingCells / residentCells : 1),
+    row.version === undefined ? "" : bar(done),
     element("span", "note", ...prose(note)),
-    hasRoom === false
+    lacksRoom(load)
       ? element("span", "room lacking", "No room")
-      : element("span", "room", hasRoom ? "Has room" : "Room unknown"),
+      : element("span", "room", load?.sample ? "Has room" : "Room unknown"),
   );
   button.ariaHasPopup = "dialog";
   return withData(element("li", "", button), { key, tone: toneOf(state), colour: colourOf(row.version) });

@@ -50,7 +50,7 @@ export function showFleets(overview) {
 
 /** @param {Summary} summary */
 function row(summary) {
-  const { key, fleet, condition, version, observedNodes, expectedNodes, canLoseMember } = summary;
+  const { key, fleet, condition, observedNodes, expectedNodes, capacity } = summary;
   const [state, words] = fleetState(summary, heldOf(summary));
   const link = element(
     "a",
@@ -60,11 +60,11 @@ function row(summary) {
     element("span", "state", element("b", "label", words), element("small", "", `for ${heldInWords(heldOf(summary))}`)),
     element(
       "span",
-      "members",
+      "coverage",
       `${number(observedNodes)} of ${counted(expectedNodes, "member")}`,
-      canLoseMember === "False" ? element("small", "lacking", "No room to lose one") : "",
+      capacity === "InsufficientRoom" ? element("small", "lacking", "No room to lose one") : "",
     ),
-    element("span", "note", ...prose(condition.status === "True" ? `on \`${version}\`` : condition.message)),
+    element("span", "note", ...prose(condition.message)),
   );
   link.href = `?fleet=${encodeURIComponent(key).replaceAll("%2F", "/")}`;
   return withData(element("li", "", link), { tone: toneOf(state) });

@@ -7,7 +7,7 @@ import { bytes, number } from "./format.js";
 /** @typedef {Record<string, string | number | boolean | Node | undefined>} Figures */
 
 /**
- * @param {Partial<Application>} application
+ * @param {Partial<Application> & { cellsLeft?: number }} application
  * @returns {Figures}
  */
 export function applicationFigures(application) {
@@ -16,6 +16,7 @@ export function applicationFigures(application) {
     Prefix: code(application.prefix),
     Generation: application.generation,
     "Resident cells": application.residentCells,
+    "Cells not done": application.cellsLeft,
     "Pending cells": application.pendingCells,
     "Swapping cells": application.swappingCells,
     "Restoring cells": application.restoringCells,

@@ -1,6 +1,6 @@
 // Files that someone has opened.
 
-/** @import { Opened } from "../messages.js" */
+/** @import { Opened, SavedFile } from "../messages.js" */
 /** @import { State } from "../package/index.js" */
 import { byId, element, setChildren } from "./dom.js";
 import { sentence } from "./format.js";
@@ -12,12 +12,15 @@ import { showNotice, showVerdict } from "./verdict.js";
  * @returns {undefined}
  */
 export function showSavedNotice(opened) {
-  if (opened.kind === "evidence") {
-    showVerdict(opened, undefined);
-  } else if (opened.kind === "unreadable") {
-    showNotice("fault", "This file can't be read", sentence(opened.cause));
-  } else if ("error" in opened.state) {
-    showNotice("fault", "This response is refused", sentence(opened.state.error.message), opened.state.error.kind);
+  if (opened.kind === "evidence") return void showVerdict(opened, undefined);
+  const { files, agreement } = opened;
+  const state = files[0]?.state;
+  if (agreement) {
+    // Never green: saved responses are no verdict.
+    const words = { true: "agree", false: "disagree", undefined: "can't all be compared" }[`${agreement.agree}`];
+    showNotice(agreement.agree === false ? "behind" : "file", `These files ${words}`, sentence(agreement.message));
+  } else if (state && "error" in state) {
+    showNotice("fault", "This file is refused", sentence(state.error.message), state.error.kind);
   } else {
     showNotice("file", "One node's saved response", "A verdict needs evidence of the whole fleet.");
   }
@@ -25,9 +28,18 @@ export function showSavedNotice(opened) {
 
 /** @param {Opened | undefined} opened */
 export function showSaved(opened) {
-  const state = opened?.kind === "state" && !("error" in opened.state) ? opened.state : undefined;
-  byId("files").hidden = !state;
-  setChildren(byId("files"), state ? element("div", "card parts", ...parts(state)) : "");
+  const files = opened?.kind === "responses" ? opened.files : [];
+  // A lone file's refusal is the headline already.
+  const shown = files.filter(({ state }) => files.length > 1 || !("error" in state));
+  byId("files").hidden = shown.length === 0;
+  setChildren(byId("files"), ...shown.map(card));
+}
+
+/** @param {SavedFile} file */
+function card({ name, state }) {
+  const content =
+    "error" in state ? [part("Refused", state.error.message, { Error: state.error.kind || undefined })] : parts(state);
+  return element("article", "card", element("h2", "", name), element("div", "parts", ...content));
 }
 
 /** @param {State} state */

@@ -1,7 +1,7 @@
 // The page's icon and words for each state of a fleet and of a member.
 
 /** @import { Since } from "../messages.js" */
-/** @import { Condition, Expected, NodeRow, Reason } from "../package/index.js" */
+/** @import { Condition, Expected, Finding, NodeRow, Reason } from "../package/index.js" */
 /** @import { Icon } from "./icons.js" */
 import { duration } from "./format.js";
 
@@ -19,6 +19,17 @@ const HEADLINES = {
   MembershipUnavailable: ["unknown", "Can't tell: the members can't be listed"],
   WorkloadUnavailable: ["unknown", "Can't tell: the workload can't be read"],
   FleetDeleting: ["unknown", "Can't tell: the fleet is being deleted"],
+};
+
+/** @type {Partial<Record<Finding["kind"], [Icon, string]>>} */
+const MEMBER_STATES = {
+  "off-version": ["behind", "Out of step"],
+  "cells-moving": ["moving", "Moving cells"],
+  changed: ["unknown", "Changed"],
+  "not-ready": ["unknown", "Not Ready"],
+  stale: ["unknown", "Stale"],
+  terminating: ["unknown", "Terminating"],
+  unsupported: ["unknown", "Unsupported"],
 };
 
 /**
@@ -59,18 +70,10 @@ export function fleetState({ condition, expected }, held) {
 }
 
 /**
+ * A member goes by the worst of its findings.
  * @param {NodeRow} row
  * @returns {[Icon, string]}
  */
-export function memberState({ reason, holdUp }) {
-  switch (reason) {
-    case "Converged":
-      return holdUp === undefined ? ["done", "Converged"] : ["behind", "Out of step"];
-    case "CellsTransitioning":
-      return ["moving", "Moving cells"];
-    case "StaleOrIncomplete":
-      return ["unknown", "Stale"];
-    default:
-      return ["unknown", reason];
-  }
+export function memberState({ findings: [worst] }) {
+  return worst ? (MEMBER_STATES[worst.kind] ?? ["unknown", "Unavailable"]) : ["done", "Converged"];
 }

@@ -75,7 +75,7 @@ function holders(judged) {
   const groups = [
     names.length > 2 && names.length === members.length ? `All ${number(names.length)} members` : firstOf(names),
     missing > 0 ? counted(missing, "missing member") : "",
-    stuck.length > 0 && moving.length > 0 ? `${counted(moving.length, "member")} with cells moving` : "",
+    stuck.length > 0 && moving.length > 0 ? `${number(moving.length)} more moving cells` : "",
   ];
-  return groups.filter(Boolean).join("; ") || (condition.status === "True" ? "Nobody" : "No single member");
+  return groups.filter(Boolean).join(", and ") || (condition.status === "True" ? "Nobody" : "No single member");
 }

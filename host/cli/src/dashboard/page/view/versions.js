@@ -52,21 +52,16 @@ export function showVersions({ application, expected }) {
     return item;
   };
 
-  const wanted = versions.filter(
-    ({ version, prefix }) => version === expected?.version && prefix === (expected.prefix ?? prefix),
-  );
-  const rows = [...new Set([...wanted, ...versions.toSorted((a, b) => b.nodes - a.nodes)])].map((seen) => {
-    const ambiguous = [...versions, ...(expected?.prefix ? [expected] : [])].some(
-      ({ version, prefix }) => version === seen.version && prefix !== seen.prefix,
-    );
-    return row(
-      seen.version,
-      element("code", "", ambiguous ? seen.prefix : seen.version),
-      seen.nodes,
-      wanted.includes(seen),
-    );
+  // The findings say who is off the expected version, and whether it takes the prefix to tell.
+  const splits = versions.map((seen) => {
+    const member = application.nodes?.find(({ version, prefix }) => version === seen.version && prefix === seen.prefix);
+    const off = member?.findings.find((finding) => finding.kind === "off-version");
+    return { ...seen, label: off?.runs ?? seen.version, isExpected: Boolean(expected) && !off?.expected };
   });
-  if (expected && wanted.length === 0) {
+  const rows = splits
+    .sort((a, b) => Number(b.isExpected) - Number(a.isExpected) || b.nodes - a.nodes)
+    .map(({ version, label, nodes, isExpected }) => row(version, element("code", "", label), nodes, isExpected));
+  if (expected && !splits.some(({ isExpected }) => isExpected)) {
     rows.unshift(row(expected.version, element("code", "", expected.prefix ?? expected.version), 0, true));
   }
   if (unavailableNodes > 0) rows.push(row(undefined, new Text("Not observed"), unavailableNodes));

@@ -2,7 +2,7 @@
 
 /** @import { Message, Order } from "../messages.js" */
 import { init } from "../package/index.js";
-import { readFile } from "./file.js";
+import { openFiles } from "./file.js";
 import { follow, watchMember } from "./relay.js";
 import { request } from "./request.js";
 
@@ -17,5 +17,5 @@ addEventListener("message", async (/** @type {MessageEvent<Order>} */ { data: or
   await ready;
   if ("follow" in order) follow(order.follow, tell);
   else if ("member" in order) watchMember(order.member);
-  else if (order.files[0]) tell({ opened: readFile(order.files[0].file) });
+  else tell({ opened: openFiles(order.files) });
 });
