@@ -66,12 +66,13 @@ pub mod admission;
 pub mod json;
 
 pub use fleet::{
-    Address, AddressError, Change, DEFAULT_PORT, Evidence, Expect, Expected, Failure, FailureKind,
-    Inventory, Reading, Target, kubernetes,
+    Address, AddressError, Baseline, Change, DEFAULT_PORT, DeployError, DeployLog, Deployed,
+    Evidence, Expect, Expected, Failure, FailureKind, Inventory, Proof, Question, Reading, Target,
+    kubernetes,
 };
 pub use node::{
-    Application, Capacity, DEFAULT_MAX_BYTES, MAX_BYTES_CEILING, PartError, PartErrorKind, Refusal,
-    RefusalKind, Shortage, State, decode,
+    Application, Capacity, DEFAULT_MAX_BYTES, Load, MAX_BYTES_CEILING, PartError, PartErrorKind,
+    Refusal, RefusalKind, Shortage, State, Strain, decode,
 };
 pub use text::Printable;
 pub use time::{Staleness, Timestamp, TimestampError};

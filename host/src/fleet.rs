@@ -3,7 +3,7 @@
 use bytes::Bytes;
 #[cfg(feature = "kubernetes")]
 use celld_state::kubernetes::FleetRef;
-use celld_state::{Address, CapacityReport, Evidence, Expect, Inventory, Report};
+use celld_state::{Address, CapacityReport, Evidence, Expect, Inventory, Question, Report};
 
 #[cfg(feature = "kubernetes")]
 use crate::Cluster;
@@ -82,13 +82,19 @@ impl Fleet {
 
     /// Polls once, and judges whether the fleet can lose a member.
     pub async fn capacity(&self) -> Result<CapacityReport, EngineError> {
-        let evidence = self.poll().await;
+        self.client.engine.capacity(&self.poll_capacity().await).await
+    }
+
+    /// Polls once, for the evidence of [`capacity`](Self::capacity). It has Metrics Server's figures too.
+    pub async fn poll_capacity(&self) -> Evidence {
+        let mut evidence = self.poll().await;
+        evidence.question = Question::Capacity;
         #[cfg(feature = "kubernetes")]
         let evidence = match &self.members {
             Members::Pods(cluster, _) => cluster.with_metrics(evidence).await,
             _ => evidence,
         };
-        self.client.engine.capacity(&evidence).await
+        evidence
     }
 
     /// Polls once, for evidence to save or to judge elsewhere.

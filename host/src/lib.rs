@@ -29,8 +29,11 @@ mod kubernetes;
 mod link;
 mod resolve;
 mod transport;
+mod wait;
 
-pub use celld_state::{self, Address, CapacityReport, Evidence, Expect, Report, State, Status};
+pub use celld_state::{
+    self, Address, CapacityReport, Evidence, Expect, Proof, Report, State, Status,
+};
 pub use client::Client;
 pub use engine::{Engine, EngineError};
 #[cfg(feature = "wasmtime")]
@@ -39,3 +42,4 @@ pub use fleet::{Fleet, Poll};
 #[cfg(feature = "kubernetes")]
 pub use kubernetes::{Cluster, ClusterError, Fleets, FleetsPoll, Guard, Via};
 pub use resolve::{Name, NameError};
+pub use wait::{Wait, WaitEnd, Waited};

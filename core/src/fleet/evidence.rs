@@ -1,6 +1,6 @@
 //! Everything that a verdict rests on.
 
-use super::{Expect, Inventory, Poll, Reading};
+use super::{Expect, Inventory, Poll, Proof, Reading};
 use crate::{prelude::*, time::Timestamp};
 
 /// One poll of a fleet. It holds no cell id and no field that a rule doesn't read, so it can be
@@ -18,6 +18,12 @@ pub struct Evidence {
     /// The version that the fleet should run.
     #[serde(default)]
     pub expect: Expect,
+    /// Asks for proof that each member has loaded its code since an earlier poll.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    /// What the poll was made to answer, and what a replay answers again.
+    #[serde(default, skip_serializing_if = "Question::is_convergence")]
+    pub question: Question,
     /// The members before the reads.
     pub opening: Inventory,
     /// One result for each target of the opening inventory.
@@ -34,7 +40,8 @@ impl Evidence {
         closing: Inventory,
         judged_at: Timestamp,
     ) -> Self {
-        Self { format: Format, judged_at, expect: Expect::default(), opening, readings, closing }
+        let (expect, proof, question) = Default::default();
+        Self { format: Format, judged_at, expect, proof, question, opening, readings, closing }
     }
 
     /// The same evidence, held to `expect`.
@@ -44,6 +51,24 @@ impl Evidence {
 
     pub(crate) fn poll(&self) -> Poll<'_> {
         Poll::new(self.opening.members(), &self.readings, self.closing.members(), self.judged_at)
+    }
+}
+
+/// What can be asked of a fleet.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum Question {
+    /// Has it converged?
+    #[default]
+    Convergence,
+    /// Can it lose a member?
+    Capacity,
+}
+
+impl Question {
+    fn is_convergence(&self) -> bool {
+        *self == Self::Convergence
     }
 }
 

@@ -1,6 +1,6 @@
 //! The version that a fleet should run.
 
-use crate::prelude::*;
+use crate::{node::worker_of, prelude::*};
 
 /// The version that a fleet should run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,8 +24,7 @@ impl Expect {
 
     /// This version of this worker, as `celld deploy --json` names them.
     pub fn deploy(worker: &str, version: &str) -> Self {
-        let prefix = Some(format!("deploy/{worker}/{version}"));
-        Self::Release(Expected { version: version.into(), prefix })
+        Self::Release(Expected::deploy(worker, version))
     }
 }
 
@@ -42,6 +41,15 @@ pub struct Expected {
 }
 
 impl Expected {
+    pub(super) fn deploy(worker: &str, version: &str) -> Self {
+        Self { version: version.into(), prefix: Some(format!("deploy/{worker}/{version}")) }
+    }
+
+    /// The Worker that the prefix names.
+    pub fn worker(&self) -> Option<&str> {
+        worker_of(self.prefix.as_ref()?)
+    }
+
     /// Whether a member with this version and prefix runs what was asked for.
     pub fn matches(&self, version: &str, prefix: &str) -> bool {
         version == self.version && self.prefix.as_ref().is_none_or(|wanted| prefix == wanted)

@@ -52,6 +52,11 @@ impl<'a> Member<'a> {
         self.pod.is_none_or(|pod| pod.is_serving())
     }
 
+    /// Changes whenever its process starts, if the inventory shows that.
+    pub(super) fn incarnation(&self) -> Option<String> {
+        self.pod.map(|pod| pod.incarnation())
+    }
+
     /// What happened to the member by the time of `later`, if anything did.
     pub(super) fn change(&self, later: Option<&Self>) -> Option<Change> {
         let Some(later) = later else { return Some(Change::Left) };

@@ -4,7 +4,9 @@
 //! inventory. Each inventory gives `Members`, and `Poll` joins the three, member by member.
 
 mod address;
+mod baseline;
 mod change;
+mod deploy;
 mod evidence;
 mod expect;
 mod inventory;
@@ -14,8 +16,10 @@ mod poll;
 mod reading;
 
 pub use address::{Address, AddressError, DEFAULT_PORT};
+pub use baseline::{Baseline, Proof};
 pub use change::Change;
-pub use evidence::Evidence;
+pub use deploy::{DeployError, DeployLog, Deployed};
+pub use evidence::{Evidence, Question};
 pub use expect::{Expect, Expected};
 pub use inventory::Inventory;
 pub use members::Target;

@@ -5,13 +5,23 @@ use crate::prelude::*;
 /// The largest figure that is believed. JavaScript holds it exactly.
 pub(crate) const MAX_FIGURE: u64 = 1 << 50;
 
-/// A node's load. Only the fork of celld reports it.
+/// A node's load together with its process's identity, which only the fork of celld reports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Capacity {
     /// The process's identity.
     pub runtime_generation: String,
+    /// Its load.
+    #[serde(flatten)]
+    pub load: Load,
+}
+
+/// A node's load, which celld reports from 0.4.1 on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Load {
     /// The node's clock when it answered, in milliseconds since the Unix epoch.
     pub sampled_ms: u64,
     /// Work that waits for room.
@@ -57,15 +67,53 @@ pub enum Shortage {
     ActivationWaiting,
 }
 
-impl Capacity {
-    /// Each sign that the node has no room. A paused rebalancer and restoring cells are none.
-    pub fn shortages(&self) -> Vec<Shortage> {
+/// The signs of strain that a node reports, each of which counts even when the rest is missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Strain {
+    /// Cells being restored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restoring: Option<u64>,
+    /// Work that waits for room.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity_waiting: Option<u64>,
+    /// Work that waits for an activation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub activation_waiting: Option<u64>,
+    /// The node is handing its cells off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draining: Option<bool>,
+    /// The node is under pressure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pressured: Option<bool>,
+    /// The node has memory for more cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_headroom: Option<bool>,
+}
+
+impl From<&Load> for Strain {
+    fn from(load: &Load) -> Self {
+        Self {
+            restoring: Some(load.restoring),
+            capacity_waiting: Some(load.capacity_waiting),
+            activation_waiting: Some(load.activation_waiting),
+            draining: Some(load.draining),
+            pressured: Some(load.pressured),
+            memory_headroom: Some(load.memory_headroom),
+        }
+    }
+}
+
+impl Strain {
+    /// Each sign that the node has no room. Restoring cells are none.
+    pub fn shortages(self) -> Vec<Shortage> {
         let signs = [
-            (!self.memory_headroom, Shortage::NoHeadroom),
-            (self.pressured, Shortage::Pressured),
-            (self.draining, Shortage::Draining),
-            (self.capacity_waiting > 0, Shortage::CapacityWaiting),
-            (self.activation_waiting > 0, Shortage::ActivationWaiting),
+            (self.memory_headroom == Some(false), Shortage::NoHeadroom),
+            (self.pressured == Some(true), Shortage::Pressured),
+            (self.draining == Some(true), Shortage::Draining),
+            (self.capacity_waiting > Some(0), Shortage::CapacityWaiting),
+            (self.activation_waiting > Some(0), Shortage::ActivationWaiting),
         ];
         signs.into_iter().filter_map(|(shown, sign)| shown.then_some(sign)).collect()
     }

@@ -1,20 +1,39 @@
 //! What a `/state` body says, once decoded.
 
-use super::Capacity;
+use super::{Capacity, Load, Strain};
 use crate::{answer, prelude::*, text::display_as_json_name};
 
-/// A node's state. The two parts succeed or fail independently.
+/// A node's state. Its three parts succeed or fail independently.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct State {
     /// The code that the node runs, and how many cells have moved to it.
     #[serde(with = "answer::field")]
     #[cfg_attr(feature = "schema", schemars(with = "answer::Answer<Application, PartError>"))]
     pub application: Result<Application, PartError>,
-    /// The node's load.
+    /// The node's load with its process's identity, as celld-operator reads it.
     #[serde(with = "answer::field")]
     #[cfg_attr(feature = "schema", schemars(with = "answer::Answer<Capacity, PartError>"))]
     pub capacity: Result<Capacity, PartError>,
+    /// The node's load, from stock celld too.
+    #[serde(with = "answer::field", default = "unrecorded")]
+    #[cfg_attr(feature = "schema", schemars(with = "answer::Answer<Load, PartError>"))]
+    pub load: Result<Load, PartError>,
+    /// What the node does report of its load, when that isn't all. celld 0.3 has only this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial_load: Option<Strain>,
+    /// The response has no `shutdown`, so the node runs stock celld.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub stock: bool,
+    /// The Workers that the node has loaded beside its primary: the first 100, sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub co_hosted: Vec<String>,
+}
+
+/// Evidence may hold states that have only the other two parts.
+fn unrecorded() -> Result<Load, PartError> {
+    Err(PartError { kind: PartErrorKind::Unsupported, message: "no load was recorded".into() })
 }
 
 impl State {
@@ -28,9 +47,19 @@ impl State {
             .map(|part| part.runtime_generation.as_str()))
     }
 
-    /// Whether a part decoded, and neither is wrong: one may be unsupported.
+    /// Whatever the node reports of its strain, from whichever part has it.
+    pub fn strain(&self) -> Strain {
+        let load = self.capacity.as_ref().map(|part| &part.load).or(self.load.as_ref());
+        load.map_or(self.partial_load.unwrap_or_default(), Strain::from)
+    }
+
+    /// Whether a part decoded, and none is wrong: some may be unsupported.
     pub fn is_sound(&self) -> bool {
-        let errors = [self.application.as_ref().err(), self.capacity.as_ref().err()];
+        let errors = [
+            self.application.as_ref().err(),
+            self.capacity.as_ref().err(),
+            self.load.as_ref().err(),
+        ];
         errors.contains(&None)
             && errors.iter().flatten().all(|error| error.kind == PartErrorKind::Unsupported)
     }
@@ -62,6 +91,11 @@ pub struct Application {
     /// The process's identity, if the node says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runtime_generation: Option<String>,
+}
+
+/// The Worker that a prefix of the form `deploy/<worker>/<version>` names.
+pub(crate) fn worker_of(prefix: &str) -> Option<&str> {
+    Some(prefix.strip_prefix("deploy/")?.rsplit_once('/')?.0)
 }
 
 /// Why a whole document was refused. The message never quotes the document.
@@ -118,16 +152,17 @@ pub enum PartErrorKind {
 
 display_as_json_name!(PartErrorKind, RefusalKind);
 
-mod decimal {
+/// For `#[serde(with)]` on a number that JavaScript would round.
+pub(crate) mod decimal {
     use serde::{Deserializer, Serializer, de::Error};
 
     use crate::prelude::*;
 
-    pub(super) fn serialize<S: Serializer>(value: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<S: Serializer>(value: &u64, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&value.to_string())
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
         String::deserialize(from)?.parse().map_err(D::Error::custom)
     }
 }

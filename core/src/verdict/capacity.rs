@@ -8,7 +8,7 @@ use crate::{
         Evidence, Inventory, Observation, Poll,
         kubernetes::{FleetRef, Metrics, Usage},
     },
-    node::Capacity,
+    node::Load,
     prelude::*,
     text::display_as_json_name,
     time::{CLOCK_SKEW, Timestamp},
@@ -65,9 +65,12 @@ pub struct CapacityRow {
 pub struct Sample {
     /// It has memory headroom, isn't pressured or draining, and has nothing waiting.
     pub has_room: bool,
+    /// The process's identity, if the node says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runtime_generation: Option<String>,
     /// What the node says.
     #[serde(flatten)]
-    pub load: Capacity,
+    pub load: Load,
     /// What Metrics Server says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub metrics: Option<Usage>,
@@ -146,11 +149,14 @@ fn row(
     metrics: Option<&Metrics<'_>>,
 ) -> CapacityRow {
     let load = poll.sample(observation);
-    let no_room = load.as_ref().ok().copied().and_then(no_room);
+    let no_room = observation.no_room();
     let sample = load.as_ref().ok().map(|&load| {
         let usage = metrics.zip(observation.member.pod).map(|(all, pod)| all.usage(pod, poll.now));
         Sample {
             has_room: no_room.is_none(),
+            runtime_generation: observation
+                .state()
+                .and_then(|it| Some(it.runtime_generation()?.into())),
             load: load.clone(),
             metrics_missing: usage.as_ref().and_then(|it| Some(it.as_ref().err()?.to_string())),
             metrics: usage.and_then(Result::ok),
@@ -171,8 +177,14 @@ fn row(
 
 impl<'a> Poll<'a> {
     /// A member's load, if it is fresh and the member held still.
-    pub(super) fn sample(&self, observation: &Observation<'a>) -> Result<&'a Capacity, Finding> {
-        let load = observation.answered()?.0.capacity.as_ref()?;
+    pub(super) fn sample(&self, observation: &Observation<'a>) -> Result<&'a Load, Finding> {
+        let (state, _) = observation.answered()?;
+        // The operator pins the fork, so a stock node in a CelldFleet is not what it should be.
+        let operated = self.owners.is_some_and(|owners| owners.fleet.is_some());
+        let load = match state.stock && !operated {
+            true => state.load.as_ref()?,
+            false => &state.capacity.as_ref()?.load,
+        };
         let stamp = Timestamp::from_millis(load.sampled_ms.try_into().unwrap_or(i64::MAX));
         let staleness = observation.staleness(stamp, self.now, MAX_SAMPLE_AGE, CLOCK_SKEW);
         let stale = staleness.map(|staleness| Finding::StaleSample { staleness });
@@ -180,7 +192,10 @@ impl<'a> Poll<'a> {
     }
 }
 
-pub(super) fn no_room(load: &Capacity) -> Option<Finding> {
-    let signs = load.shortages();
-    (!signs.is_empty()).then_some(Finding::NoRoom { signs })
+impl Observation<'_> {
+    /// A shortage that a node reports counts whether or not it gives a sample.
+    pub(super) fn no_room(&self) -> Option<Finding> {
+        let signs = self.state()?.strain().shortages();
+        (!signs.is_empty()).then_some(Finding::NoRoom { signs })
+    }
 }

@@ -60,12 +60,16 @@ pub enum Reason {
     MembershipChanged,
     /// No members, not the expected number, or one without a fresh observation.
     IncompleteCoverage,
+    /// A Worker that was co-hosted has become the primary.
+    PrimaryReplaced,
     /// More than one version and prefix.
     MixedVersions,
     /// All agree, but not on the expected version.
     UnexpectedVersion,
     /// Cells are still moving.
     Converging,
+    /// All is at rest, but a member hasn't been seen to load its code since the baseline.
+    AdoptionUnseen,
     /// Every cell of every member runs one version.
     Converged,
     /// There is no other member to take the cells.
@@ -77,10 +81,6 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub(super) fn is_unknown(self) -> bool {
-        self.status() == Status::Unknown
-    }
-
     /// The answer that this cause implies.
     pub fn status(self) -> Status {
         match self {
@@ -88,8 +88,10 @@ impl Reason {
             | Self::WorkloadUnavailable
             | Self::MembershipUnavailable
             | Self::MembershipChanged
-            | Self::IncompleteCoverage => Status::Unknown,
-            Self::MixedVersions
+            | Self::IncompleteCoverage
+            | Self::AdoptionUnseen => Status::Unknown,
+            Self::PrimaryReplaced
+            | Self::MixedVersions
             | Self::UnexpectedVersion
             | Self::Converging
             | Self::SingleMember

@@ -6,6 +6,7 @@ use super::{
     finding::count,
     versions::{Versions, cells_moving},
     wording,
+    workers::Workers,
 };
 use crate::{
     fleet::{Evidence, Expect, Expected, Observation, Poll},
@@ -16,12 +17,18 @@ use crate::{
 impl Evidence {
     /// Judges whether every cell of every member runs one version, and the expected one.
     pub fn convergence(&self) -> Report {
-        Report { fleet: self.opening.fleet(), ..self.poll().convergence(&self.expect) }
+        let poll = self.poll();
+        let report = poll.report(&self.expect, Workers::new(&poll, Some(self)));
+        Report { fleet: self.opening.fleet(), ..report }
     }
 }
 
 impl Poll<'_> {
     pub(crate) fn convergence(&self, expect: &Expect) -> Report {
+        self.report(expect, Workers::new(self, None))
+    }
+
+    fn report(&self, expect: &Expect, workers: Workers) -> Report {
         let expected = self.expected_version(expect);
         let parts: Vec<_> = self.observations.iter().map(|it| it.application(self.now)).collect();
         let observed = parts.iter().flatten().copied();
@@ -41,21 +48,27 @@ impl Poll<'_> {
             versions: versions.counts(),
             pending_cells: total(|part| part.pending_cells),
             swapping_cells: total(|part| part.swapping_cells),
-            nodes: rows.map(|(observation, part)| row(observation, part, &versions)).collect(),
+            nodes: rows
+                .map(|(observation, part)| row(observation, part, &versions, &workers))
+                .collect(),
         };
-        let reason = self.reason(&application);
-        if let ([only], false) = (application.versions.as_slice(), reason.is_unknown()) {
+        let gap = self.gap(&application);
+        if let ([only], None) = (application.versions.as_slice(), gap) {
             let (version, prefix) = (only.version.clone(), only.prefix.clone());
             application.observed_version = Some(Release { version, prefix });
         }
+        let mut findings = self.fleet_findings();
+        findings.extend(workers.findings(&application.versions, expected.as_ref()).map(Into::into));
 
-        let condition = Condition::new(ConditionType::ApplicationConverged, reason);
+        let reason = gap.unwrap_or_else(|| reason(&application, &findings));
         let mut report = Report {
             fleet: None,
-            condition,
+            condition: Condition::new(ConditionType::ApplicationConverged, reason),
             expected,
             application,
-            findings: self.fleet_findings(),
+            reloaded: reason == Reason::Converged && workers.needs_proof(),
+            co_hosted: workers.co_hosted,
+            findings,
         };
         report.condition.message = wording::convergence(&report);
         report
@@ -72,28 +85,51 @@ impl Poll<'_> {
         }
     }
 
-    /// The table of `docs/verdicts.md`: the first match decides.
-    fn reason(&self, application: &ApplicationStatus) -> Reason {
-        let any = |test: fn(&Finding) -> bool| {
-            application.nodes.iter().flat_map(|row| &row.findings).any(test)
-        };
-        if let Some(reason) = self.membership_reason() {
-            reason
-        } else if !self.has_expected_count() || application.unavailable_nodes > 0 {
-            Reason::IncompleteCoverage
-        } else if application.versions.len() > 1 {
-            Reason::MixedVersions
-        } else if any(|finding| matches!(finding, Finding::OffVersion { .. })) {
-            Reason::UnexpectedVersion
-        } else if any(|finding| matches!(finding, Finding::CellsMoving { .. })) {
-            Reason::Converging
-        } else {
-            Reason::Converged
-        }
+    /// The first rows of the table in `docs/verdicts.md`: why the poll didn't see the whole fleet.
+    fn gap(&self, application: &ApplicationStatus) -> Option<Reason> {
+        let incomplete = !self.has_expected_count() || application.unavailable_nodes > 0;
+        self.membership_reason().or(incomplete.then_some(Reason::IncompleteCoverage))
+    }
+}
+
+/// The other rows of that table. The first match decides.
+fn reason(application: &ApplicationStatus, of_fleet: &[FleetFinding]) -> Reason {
+    let any = |test: fn(&Finding) -> bool| {
+        let of_members = application.nodes.iter().flat_map(|row| &row.findings);
+        of_fleet.iter().map(|it| &it.finding).chain(of_members).any(test)
+    };
+    if any(|finding| matches!(finding, Finding::PrimaryReplaced { .. })) {
+        Reason::PrimaryReplaced
+    } else if application.versions.len() > 1 {
+        Reason::MixedVersions
+    } else if any(|finding| matches!(finding, Finding::OffVersion { .. })) {
+        Reason::UnexpectedVersion
+    } else if any(|finding| matches!(finding, Finding::CellsMoving { .. })) {
+        Reason::Converging
+    } else if any(|finding| matches!(finding, Finding::AdoptionUnseen | Finding::NoBaseline)) {
+        Reason::AdoptionUnseen
+    } else {
+        Reason::Converged
     }
 }
 
 impl Report {
+    /// Whether no later poll could give `Converged`, so that a wait may as well end.
+    pub fn is_hopeless(&self) -> bool {
+        let (expected, agreed) =
+            (self.expected.as_ref(), self.application.observed_version.as_ref());
+        self.findings.iter().any(|it| match &it.finding {
+            Finding::NoBaseline => true,
+            // It lasts if the co-hosted Worker is the very one that the fleet is expected to run.
+            Finding::PrimaryReplaced { worker, .. } => expected.is_some_and(|expected| {
+                expected.worker() == Some(worker)
+                    || agreed
+                        .is_some_and(|agreed| expected.matches(&agreed.version, &agreed.prefix))
+            }),
+            _ => false,
+        })
+    }
+
     /// Everything that is against the fleet or one of its members.
     pub fn all_findings(&self) -> Vec<FleetFinding> {
         let rows = self.application.nodes.iter();
@@ -105,6 +141,7 @@ fn row(
     observation: &Observation<'_>,
     part: &Result<&Application, Finding>,
     versions: &Versions<'_>,
+    workers: &Workers,
 ) -> NodeRow {
     let (unobserved, part) = (part.as_ref().err(), part.as_ref().ok().copied());
     let off_version = part.and_then(|part| versions.off_version(part));
@@ -120,7 +157,9 @@ fn row(
         Some(_) => part.resident_cells,
         None => part.pending_cells,
     });
-    let findings = [observation.changed(), unobserved.cloned(), off_version, moving];
+    let on_version = part.is_some() && off_version.is_none();
+    let unproven = workers.unproven(&observation.member).filter(|_| on_version);
+    let findings = [observation.changed(), unobserved.cloned(), off_version, moving, unproven];
     let findings: Vec<_> = findings.into_iter().flatten().collect();
     NodeRow {
         name: observation.member.name.clone(),

@@ -98,6 +98,24 @@ pub enum Finding {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         expected: Option<String>,
     },
+    /// The fleet's primary is another Worker than the expected one.
+    OtherWorker {
+        /// The one that it serves.
+        worker: String,
+        /// The one that it should.
+        expected: String,
+    },
+    /// A Worker that the baseline shows as co-hosted was deployed last, which makes it the primary.
+    PrimaryReplaced {
+        /// That Worker.
+        worker: String,
+        /// The primary in the baseline.
+        primary: String,
+    },
+    /// It hasn't been seen to adopt, restart or join since the baseline.
+    AdoptionUnseen,
+    /// The verdict needs proof that each member loaded its code, and there is no baseline for it.
+    NoBaseline,
     /// Its cells haven't all moved to its version. The two counts overlap.
     CellsMoving {
         /// Cells on an earlier generation.
@@ -244,8 +262,10 @@ pub(crate) enum Topic {
     Rival,
     Membership,
     Unobserved,
+    Worker,
     Version,
     Cells,
+    Proof,
     Load,
     Remark,
 }
@@ -281,6 +301,8 @@ impl Finding {
             | StaleSample { .. }
             | NotRead { .. }
             | RestoringUnknown => Topic::Unobserved,
+            OtherWorker { .. } | PrimaryReplaced { .. } => Topic::Worker,
+            AdoptionUnseen | NoBaseline => Topic::Proof,
             OffVersion { .. } => Topic::Version,
             CellsMoving { .. } => Topic::Cells,
             Restoring { .. } | NoRoom { .. } => Topic::Load,

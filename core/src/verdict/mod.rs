@@ -12,6 +12,7 @@ pub(crate) mod removal;
 mod report;
 mod versions;
 pub(crate) mod wording;
+mod workers;
 
 pub use capacity::{CapacityReport, CapacityRow, NoSample, Sample};
 pub use condition::{Condition, ConditionType, Reason, Status};

@@ -11,6 +11,7 @@ use crate::{
 /// Whether a fleet has converged, and what each member runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Report {
     /// The fleet, if it is on Kubernetes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -22,6 +23,12 @@ pub struct Report {
     pub expected: Option<Expected>,
     /// What the members run, in the shape of celld-operator's `status.application`.
     pub application: ApplicationStatus,
+    /// The Workers that members run beside the primary. `/state` shows no version of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub co_hosted: Vec<String>,
+    /// The fleet has converged, and every member has loaded its code since the baseline.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub reloaded: bool,
     /// What is against the fleet and isn't in a member's row.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<FleetFinding>,

@@ -1,9 +1,9 @@
 //! `demo`: a simulated rollout in which one node lags, watched as a real one would be.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{future, io, net::SocketAddr, time::Duration};
 
 use celld_state::Expect;
-use celld_state_host::Fleet;
+use celld_state_host::{Fleet, Wait};
 use celld_state_sim::{self as sim, FIRST_VERSION, Node};
 use console::style;
 use tokio::{sync::watch, time::sleep};
@@ -12,8 +12,8 @@ use crate::{
     args::Common,
     dashboard,
     output::{self, Exit, Format},
-    render, signal,
-    wait::{self, Pace},
+    record::Record,
+    render, signal, wait,
 };
 
 const NEW_VERSION: &str = "b7e23ec29af22b0b";
@@ -24,9 +24,6 @@ const LAGGARD: usize = 2;
 /// The rollout advances in steps of this length, each of which moves this many cells on a node.
 const STEP: Duration = Duration::from_millis(400);
 const CELLS_PER_STEP: usize = 40;
-
-const PACE: Pace =
-    Pace { timeout: Duration::from_secs(15), interval: STEP, settle: Duration::ZERO };
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -65,7 +62,7 @@ async fn narrate(rollout: &Rollout, fleet: Fleet, common: &Common) -> anyhow::Re
         rollout.0.address_list()
     ));
     tokio::select! {
-        exit = wait::until_converged(&fleet, &PACE, common) => return exit,
+        exit = watch_converge(&fleet, common) => return exit,
         () = rollout.leave_one_behind(NEW_VERSION) => {}
     }
 
@@ -76,7 +73,12 @@ async fn narrate(rollout: &Rollout, fleet: Fleet, common: &Common) -> anyhow::Re
     sleep(STEP * 5).await;
 
     say("\nIt adopts the deploy at last, and the wait ends when its last cell has moved:\n");
-    tokio::join!(wait::until_converged(&fleet, &PACE, common), rollout.catch_up(NEW_VERSION)).0
+    tokio::join!(watch_converge(&fleet, common), rollout.catch_up(NEW_VERSION)).0
+}
+
+async fn watch_converge(fleet: &Fleet, common: &Common) -> anyhow::Result<Exit> {
+    let wait = Wait { timeout: Duration::from_secs(15), interval: STEP, ..Wait::default() };
+    wait::until_converged(fleet, wait, &Record::default(), common, future::pending()).await
 }
 
 fn say(text: impl AsRef<str>) {

@@ -4,10 +4,12 @@ mod admit;
 mod args;
 mod dashboard;
 mod demo;
+mod deploy;
 mod input;
 mod inspect;
 mod output;
 mod overview;
+mod record;
 mod render;
 mod serve;
 mod signal;
@@ -46,7 +48,7 @@ enum Command {
     Wait(wait::Args),
     /// Show each member's load, and whether the fleet can lose one
     Capacity(verdict::CapacityArgs),
-    /// Judge evidence that `status --record` saved
+    /// Judge evidence that `--record` saved
     Replay(verdict::ReplayArgs),
     /// Serve a live page, metrics and the report
     Dashboard(dashboard::Args),
@@ -64,7 +66,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let exit = run(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        _ = error.print();
+        deploy::drain_if_piped();
+        std::process::exit(error.exit_code())
+    });
+    let exit = run(cli).unwrap_or_else(|error| {
         if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
             return Exit::PipeClosed;
         }

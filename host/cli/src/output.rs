@@ -65,10 +65,15 @@ impl Format {
     ) -> anyhow::Result<()> {
         match self {
             Self::Table => line(table(result))?,
-            Self::Json => line(terminal_safe(&serde_json::to_string(result)?))?,
+            Self::Json => json_text(&serde_json::to_string(result)?)?,
         }
         Ok(())
     }
+}
+
+/// Writes JSON that may be on several lines.
+pub(crate) fn json_text(json: &str) -> io::Result<()> {
+    line(json.lines().map(terminal_safe).collect::<Vec<_>>().join("\n"))
 }
 
 /// JSON may hold C1 controls and direction marks raw. Escaped, they mean the same and stay text.

@@ -1,24 +1,22 @@
 //! `status`, `capacity` and `replay`: one verdict each.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
-use celld_state::{Evidence, MAX_BYTES_CEILING};
+use celld_state::{Evidence, Question};
 use celld_state_host::Client;
 
 use crate::{
     args::{AllArgs, Common, ExpectArgs, FleetArgs},
-    input,
     output::Exit,
-    overview, render,
+    overview,
+    record::{self, Record},
 };
 
 #[derive(clap::Args)]
 #[command(mut_arg("record", |arg| arg.conflicts_with_all(["all", "all_namespaces"])))]
 pub(crate) struct StatusArgs {
-    /// Save the evidence, for `replay`. It holds no cell id
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    #[command(flatten)]
+    record: Record,
     #[command(flatten)]
     expect: ExpectArgs,
     #[command(flatten)]
@@ -30,6 +28,8 @@ pub(crate) struct StatusArgs {
 #[derive(clap::Args)]
 pub(crate) struct CapacityArgs {
     #[command(flatten)]
+    record: Record,
+    #[command(flatten)]
     fleet: FleetArgs,
 }
 
@@ -40,33 +40,36 @@ pub(crate) struct ReplayArgs {
 }
 
 pub(crate) async fn status(args: StatusArgs, common: &Common) -> anyhow::Result<Exit> {
-    let expect = args.expect.expect()?;
+    let expect = args.expect.expect().await?;
     if args.all.is_given() {
         return overview::status(args.all.fleets(&args.fleet, expect, common).await?, common).await;
     }
     let fleet = args.fleet.fleet(common).await?.expecting(expect);
-    let evidence = fleet.poll().await;
-    // Neither the record nor the verdict is lost when the other can't be written.
-    let recorded = args.record.map(|path| {
-        let json = serde_json::to_string_pretty(&evidence)? + "\n";
-        fs::write(&path, json).with_context(|| format!("can't record to {}", path.display()))
-    });
-    let exit = judge(&evidence, fleet.client(), common).await;
-    recorded.transpose().and(exit)
+    answer(&fleet.poll().await, fleet.client(), &args.record, common).await
 }
 
 pub(crate) async fn capacity(args: CapacityArgs, common: &Common) -> anyhow::Result<Exit> {
-    let report = args.fleet.fleet(common).await?.capacity().await?;
-    render::verdict(&report, common.output)
+    let fleet = args.fleet.fleet(common).await?;
+    answer(&fleet.poll_capacity().await, fleet.client(), &args.record, common).await
 }
 
 pub(crate) async fn replay(args: ReplayArgs, common: &Common) -> anyhow::Result<Exit> {
-    let evidence =
-        input::parse(&args.file, MAX_BYTES_CEILING, |json| Ok(Evidence::from_json(json)?))?;
-    judge(&evidence, &common.client().await?, common).await
+    let evidence = record::read(&args.file)?;
+    answer(&evidence, &common.client().await?, &Record::default(), common).await
 }
 
-async fn judge(evidence: &Evidence, client: &Client, common: &Common) -> anyhow::Result<Exit> {
-    let report = client.engine().convergence(evidence).await?;
-    render::verdict(&report, common.output)
+/// Answers the question that the evidence was gathered for.
+async fn answer(
+    evidence: &Evidence,
+    client: &Client,
+    record: &Record,
+    common: &Common,
+) -> anyhow::Result<Exit> {
+    let (engine, format) = (client.engine(), common.output);
+    match evidence.question {
+        Question::Convergence => {
+            record.and_print(&engine.convergence(evidence).await?, evidence, format)
+        }
+        Question::Capacity => record.and_print(&engine.capacity(evidence).await?, evidence, format),
+    }
 }

@@ -25,6 +25,8 @@ usage: sim [NODES [CELLS]]    3 nodes of 100 cells by default
 Each line is a command for every node, or for one if it begins with the node's index, as in `2 fault hang`.
 
   deploy VERSION     the rest of the line, or a JSON string
+  cohost WORKER V    deploy a Worker that the primary binds; nodes load it when they next adopt
+  reload             adopt, as on `POST /reload`
   swap COUNT         move that many cells to the running version
   settle             move all of them
   rollback
@@ -99,6 +101,11 @@ fn change(model: &mut Model, command: &str, argument: &str) -> Result<()> {
             model.deploy(&serde_json::from_str::<String>(quoted)?)
         }
         ("deploy", version) if !version.is_empty() => model.deploy(version),
+        ("cohost", argument) if argument.contains(' ') => {
+            let (worker, version) = first_word(argument);
+            model.deploy_co_hosted(worker, version);
+        }
+        ("reload", "") => model.reload(),
         ("swap", count) => model.swap_cells(number(count)?),
         ("settle", "") => model.settle(),
         ("rollback", "") => model.roll_back(),

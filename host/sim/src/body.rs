@@ -1,5 +1,7 @@
 //! Writes a model as celld does: compact JSON with sorted keys, and each resident id three times.
 
+use std::collections::BTreeSet;
+
 use bytes::Bytes;
 use serde_json::json;
 
@@ -10,16 +12,14 @@ use crate::{Load, Model, Runtime};
 pub(crate) struct Template {
     before: Bytes,
     after: Bytes,
-    clock_skew_ms: i64,
+    /// `None` for a response that has no time stamp.
+    clock_skew_ms: Option<i64>,
 }
 
 impl Template {
     pub(crate) fn stamped(self, now_ms: u64) -> [Bytes; 3] {
-        [
-            self.before,
-            now_ms.saturating_add_signed(self.clock_skew_ms).to_string().into(),
-            self.after,
-        ]
+        let stamp = self.clock_skew_ms.map(|skew| now_ms.saturating_add_signed(skew).to_string());
+        [self.before, stamp.unwrap_or_default().into(), self.after]
     }
 }
 
@@ -41,6 +41,10 @@ impl Model {
     }
 
     pub(crate) fn template(&self) -> Template {
+        if self.runtime == Runtime::Legacy {
+            let before = self.legacy_body().into();
+            return Template { before, after: Bytes::new(), clock_skew_ms: None };
+        }
         let Load {
             pressured,
             low_memory,
@@ -57,10 +61,7 @@ impl Model {
         let cgroup = r#""cgroup_current_bytes":null,"cgroup_working_set_bytes":null"#;
         let allocator = self.fork_only(|| format!(r#""allocator":{},"#, allocator(in_use / 8)));
         let malloc = self.fork_only(|| r#""libc_malloc":null,"#.into());
-        let deployment = match self.runtime {
-            Runtime::Legacy => String::new(),
-            Runtime::Fork | Runtime::Stock => format!(r#""deployment":{},"#, self.deployment(&ids)),
-        };
+        let deployment = format!(r#""deployment":{},"#, self.deployment(&ids));
         let before = [
             format!(
                 r#"{{"activating":0,"activation_waiting":{activation_waiting},"adopting":0,{allocator}"#
@@ -105,7 +106,7 @@ impl Model {
         Template {
             before: before.concat().into(),
             after: after.concat().into(),
-            clock_skew_ms: self.clock_skew_ms,
+            clock_skew_ms: Some(self.clock_skew_ms),
         }
     }
 
@@ -134,19 +135,38 @@ impl Model {
         )
     }
 
-    /// The fork's `isolates` member, whose own members named `cells` a decoder must not count.
+    /// The `isolates` member, whose own members named `cells` a decoder must not count.
     fn isolates(&self, generation: u64) -> String {
-        self.fork_only(|| {
-            let live = u8::from(generation == self.generation);
-            let pool = |cells: usize| {
-                let heap = r#""external_bytes":666834,"freed":0,"heap_bytes":2179072"#;
-                let work = format!(r#""live_empty":0,"requests":0,"retiring":{},"turns":0"#, 1 - live);
-                format!(r#"{{"cells":{cells},{heap},"live":{live},{work}}}"#)
-            };
-            let (busy, idle) = (pool(self.cells.iter().filter(|cell| **cell == generation).count()), pool(0));
-            let worker = json!(self.running.worker).to_string();
-            format!(r#""isolates":{{"cells":{{{worker}:{busy}}},"services":{{{worker}:{idle}}},"stateless":{idle}}},"#)
-        })
+        let live = u8::from(generation == self.generation);
+        let pool = |cells: usize| {
+            let heap = r#""external_bytes":666834,"freed":0,"heap_bytes":2179072"#;
+            let work = format!(r#""live_empty":0,"requests":0,"retiring":{},"turns":0"#, 1 - live);
+            format!(r#"{{"cells":{cells},{heap},"live":{live},{work}}}"#)
+        };
+        let busy = pool(self.cells.iter().filter(|cell| **cell == generation).count());
+        let (primary, idle) = (&self.running.worker, pool(0));
+        let workers: BTreeSet<_> = self.loaded.keys().chain([primary]).collect();
+        let services: Vec<_> = workers.iter().map(|it| format!("{}:{idle}", json!(it))).collect();
+        let (primary, services) = (json!(primary), services.join(","));
+        format!(
+            r#""isolates":{{"cells":{{{primary}:{busy}}},"services":{{{services}}},"stateless":{idle}}},"#
+        )
+    }
+
+    /// What celld 0.3 sends, in its own order and with no time stamp.
+    fn legacy_body(&self) -> String {
+        let Load { capacity_waiting, activation_waiting, restoring, .. } = self.load;
+        let (cells, ids) = (self.cells.len(), self.quoted_cell_ids().join(","));
+        let activating = restoring.saturating_sub(activation_waiting);
+        [
+            format!(
+                r#"{{"ownership":"s3","occupied":{cells},"evicting":0,"restoring":{restoring},"#
+            ),
+            format!(r#""activating":{activating},"activation_waiting":{activation_waiting},"#),
+            format!(r#""capacity_waiting":{capacity_waiting},"phases":{{}},"shedding":null,"#),
+            format!(r#""residents":[{ids}],"published":[{ids}],"publishes":{cells},"stops":0}}"#),
+        ]
+        .concat()
     }
 
     fn shutdown(&self, control_only: bool) -> String {

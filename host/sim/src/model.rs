@@ -1,6 +1,6 @@
 //! One node's state, and what a deploy does to it.
 
-use std::mem;
+use std::{collections::BTreeMap, mem};
 
 /// The version that a new [`Model`] runs.
 pub const FIRST_VERSION: &str = "5d41402abc4b2a76";
@@ -19,7 +19,7 @@ pub enum Runtime {
     Fork,
     /// Stock celld from 0.4.1 on.
     Stock,
-    /// Stock celld 0.3, which has no `deployment` either.
+    /// Stock celld 0.3, which has no `deployment` and no `node_load` either.
     Legacy,
 }
 
@@ -78,6 +78,10 @@ pub struct Model {
     pub(crate) cells: Vec<u64>,
     /// Earlier generations with their versions, oldest first.
     pub(crate) retired: Vec<(u64, String)>,
+    /// The version of each co-hosted Worker, as it was at the last boot or adoption.
+    pub(crate) loaded: BTreeMap<String, String>,
+    /// The version in the bucket of each Worker that the primary binds.
+    bound: BTreeMap<String, String>,
     restarts: u64,
     pointer: Release,
     previous_pointer: Release,
@@ -101,6 +105,8 @@ impl Model {
             generation: 1,
             cells: Vec::new(),
             retired: Vec::new(),
+            loaded: BTreeMap::new(),
+            bound: BTreeMap::new(),
             restarts: 0,
             pointer: release.clone(),
             previous_pointer: release,
@@ -137,6 +143,20 @@ impl Model {
         Self { runtime, ..self }
     }
 
+    /// The same node as if it had booted with this Worker co-hosted, at this version.
+    #[must_use]
+    pub fn with_co_hosted(mut self, worker: &str, version: &str) -> Self {
+        self.deploy_co_hosted(worker, version);
+        self.loaded = self.bound.clone();
+        self
+    }
+
+    /// Deploys a Worker that the primary binds, and then the unchanged primary. The pointer ends up
+    /// as it was, so the node keeps what it has until it next adopts, [reloads](Self::reload) or restarts.
+    pub fn deploy_co_hosted(&mut self, worker: &str, version: &str) {
+        self.bound.insert(worker.into(), version.into());
+    }
+
     /// Points the deployment at a version, which the node then [adopts](Self::adopt).
     pub fn deploy(&mut self, version: &str) {
         self.deploy_worker(&self.pointer.worker.clone(), version);
@@ -160,9 +180,17 @@ impl Model {
     /// Takes up what was last deployed, unless it runs that already or [fails to](Self::fails_to_adopt).
     /// The generation rises, which leaves every resident cell pending.
     pub fn adopt(&mut self) {
-        if self.fails_to_adopt || self.running == self.pointer {
+        if self.running != self.pointer {
+            self.reload();
+        }
+    }
+
+    /// What `POST /reload` does: it adopts even a pointer that hasn't moved, unless it [fails to](Self::fails_to_adopt).
+    pub fn reload(&mut self) {
+        if self.fails_to_adopt {
             return;
         }
+        self.loaded = self.bound.clone();
         let old = mem::replace(&mut self.running, self.pointer.clone());
         if self.retired.len() == RETIRED_LIMIT {
             self.retired.remove(0);
@@ -191,6 +219,7 @@ impl Model {
     /// Becomes a new process: another identity, generation 1, and no cell pending.
     pub fn restart(&mut self) {
         self.adopt();
+        self.loaded = self.bound.clone();
         self.restarts += 1;
         self.generation = 1;
         self.cells.fill(1);
@@ -201,6 +230,11 @@ impl Model {
     /// The version that it runs.
     pub fn version(&self) -> &str {
         &self.running.version
+    }
+
+    /// The version of a co-hosted Worker that it runs, which `/state` doesn't show.
+    pub fn co_hosted_version(&self, worker: &str) -> Option<&str> {
+        self.loaded.get(worker).map(String::as_str)
     }
 
     /// `deploy/<worker>/<version>`.

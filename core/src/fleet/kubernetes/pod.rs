@@ -121,14 +121,18 @@ impl<'a> PodMember<'a> {
         container_runs && !self.pod.metadata.is_deleting() && !self.pod.is_finished()
     }
 
+    /// The container's id and restart count, which are empty until it first starts.
+    pub(crate) fn incarnation(&self) -> String {
+        let name = |status: &ContainerStatus| format!("{} {}", status.id, status.restart_count);
+        self.container.map(name).unwrap_or_default()
+    }
+
     pub(crate) fn change(&self, later: &Self) -> Option<Change> {
         let (before, after) = (self.metadata(), later.metadata());
-        let incarnation = |member: &Self| {
-            member.container.map(|status| (&status.id, status.restart_count, member.started_at()))
-        };
+        let process = |member: &Self| (member.incarnation(), member.started_at());
         let changes = [
             (before.is_deleting() != after.is_deleting(), Change::Terminating),
-            (incarnation(self) != incarnation(later), Change::Restarted),
+            (process(self) != process(later), Change::Restarted),
             (self.pod.status.ip != later.pod.status.ip, Change::Ip),
             (self.is_ready() != later.is_ready(), Change::Readiness),
             (before.controller() != after.controller(), Change::Owner),

@@ -7,6 +7,9 @@ use serde::de::MapAccess;
 use super::walk::{Member, Reader, Token};
 use crate::prelude::*;
 
+pub(super) const MAX_CO_HOSTED: usize = 100;
+const MAX_WORKER_BYTES: usize = 256;
+
 /// One field. Absent and null stay apart, and neither is zero or false.
 #[derive(Default, PartialEq)]
 pub(super) enum Field {
@@ -77,10 +80,13 @@ object!(Document {
 object!(Deployment {
     cells: Cells,
     generation: Field,
+    isolates: Isolates,
     prefix: Field,
     swapping: Field,
     version: Field,
 });
+
+object!(Isolates { services: Services });
 
 object!(NodeLoad {
     draining: Field,
@@ -94,6 +100,32 @@ object!(NodeLoad {
 });
 
 object!(Shutdown { runtime_generation: Field, schema_version: Field });
+
+/// `deployment.isolates.services`, whose keys are the Workers that the node has loaded.
+#[derive(Default)]
+pub(super) struct Services {
+    /// The first few in sorted order, so that the order of the keys changes nothing.
+    pub(super) workers: Vec<String>,
+}
+
+impl Reader for Services {
+    fn token(&mut self, _: Token<'_>) {}
+
+    fn member<'de, A: MapAccess<'de>>(
+        &mut self,
+        key: &[u8],
+        value: Member<'_, 'de, A>,
+    ) -> Result<(), A::Error> {
+        let name = String::from_utf8_lossy(key.get(..MAX_WORKER_BYTES).unwrap_or(key));
+        let place = self.workers.partition_point(|other| **other < *name);
+        // One more than is reported, since the primary is among them.
+        if place <= MAX_CO_HOSTED {
+            self.workers.insert(place, name.into());
+            self.workers.truncate(MAX_CO_HOSTED + 1);
+        }
+        value.skip()
+    }
+}
 
 /// `deployment.cells`, a map from each cell's id to its generation.
 #[derive(Default)]

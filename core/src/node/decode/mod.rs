@@ -41,7 +41,7 @@ pub fn decode(body: &[u8], max_bytes: usize) -> Result<State, Refusal> {
         };
         return Err(Refusal { kind: RefusalKind::NodeError, message: message.into() });
     }
-    Ok(State { application: parts::application(&document), capacity: parts::capacity(&document) })
+    Ok(parts::state(document))
 }
 
 fn malformed(cause: &str) -> Refusal {

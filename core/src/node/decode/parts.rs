@@ -1,19 +1,36 @@
-//! The rules for the two parts of a document.
+//! The rules for the parts of a document.
 
 use core::{cmp::Ordering, ops::RangeInclusive};
 
-use super::document::{Cells, Document, Field};
+use super::document::{Cells, Document, Field, MAX_CO_HOSTED};
 use crate::{
     node::{
-        Application, Capacity, MAX_FIGURE, PartError,
+        Application, Capacity, Load, MAX_FIGURE, PartError,
         PartErrorKind::{self, Identity, Invalid, Unsupported},
+        State, Strain, worker_of,
     },
     prelude::*,
 };
 
 const MAX_IDENTITY_BYTES: usize = 128;
 
-pub(super) fn application(document: &Document) -> Result<Application, PartError> {
+pub(super) fn state(document: Document) -> State {
+    let (application, load) = (application(&document), load(&document));
+    let stock = matches!(document.shutdown.shape, Field::Absent | Field::Null);
+    State {
+        capacity: capacity(&document, stock, &load),
+        partial_load: load
+            .is_err()
+            .then(|| strain(&document))
+            .filter(|it| *it != Strain::default()),
+        co_hosted: co_hosted(document.deployment.isolates.services.workers, &application),
+        application,
+        load,
+        stock,
+    }
+}
+
+fn application(document: &Document) -> Result<Application, PartError> {
     let deployment = &document.deployment;
     if deployment.shape == Field::Absent {
         return Err(fault(
@@ -50,19 +67,38 @@ fn pending(Cells { shape, tally }: &Cells, generation: u64) -> Result<u64, PartE
     }
 }
 
-pub(super) fn capacity(document: &Document) -> Result<Capacity, PartError> {
-    let Document { shutdown, node_load: load, .. } = document;
-    if matches!(shutdown.shape, Field::Absent | Field::Null) {
+fn co_hosted(mut workers: Vec<String>, part: &Result<Application, PartError>) -> Vec<String> {
+    let Ok(part) = part else { return Vec::new() };
+    workers.retain(|worker| Some(worker.as_str()) != worker_of(&part.prefix));
+    workers.truncate(MAX_CO_HOSTED);
+    workers
+}
+
+fn capacity(
+    document: &Document,
+    stock: bool,
+    load: &Result<Load, PartError>,
+) -> Result<Capacity, PartError> {
+    if stock {
         return Err(fault(Unsupported, "shutdown", "is absent: this celld reports no process id"));
     }
-    if shutdown.schema_version != Field::Unsigned(1) {
+    if document.shutdown.schema_version != Field::Unsigned(1) {
         return Err(fault(Unsupported, "shutdown.schema_version", "is not 1"));
     }
     let runtime_generation = identity(document)?
         .ok_or_else(|| fault(Identity, "shutdown.runtime_generation", "is missing or empty"))?;
+    // Every celld with an identity reports its load, so here one that is absent is a fault.
+    document.node_load.shape.object("node_load")?;
+    Ok(Capacity { runtime_generation, load: load.clone()? })
+}
+
+fn load(document: &Document) -> Result<Load, PartError> {
+    let load = &document.node_load;
+    if load.shape == Field::Absent {
+        return Err(fault(Unsupported, "node_load", "is absent: celld reports it from 0.4.1 on"));
+    }
     load.shape.object("node_load")?;
-    Ok(Capacity {
-        runtime_generation,
+    Ok(Load {
         sampled_ms: load.sampled_ms.figure("node_load.sampled_ms")?,
         capacity_waiting: document.capacity_waiting.figure("capacity_waiting")?,
         activation_waiting: document.activation_waiting.figure("activation_waiting")?,
@@ -77,6 +113,18 @@ pub(super) fn capacity(document: &Document) -> Result<Capacity, PartError> {
         pressured: load.pressured.flag("node_load.pressured")?,
         memory_headroom: load.memory_headroom.flag("node_load.memory_headroom")?,
     })
+}
+
+fn strain(document: &Document) -> Strain {
+    let load = &document.node_load;
+    Strain {
+        restoring: document.restoring.figure("restoring").ok(),
+        capacity_waiting: document.capacity_waiting.figure("capacity_waiting").ok(),
+        activation_waiting: document.activation_waiting.figure("activation_waiting").ok(),
+        draining: load.draining.flag("node_load.draining").ok(),
+        pressured: load.pressured.flag("node_load.pressured").ok(),
+        memory_headroom: load.memory_headroom.flag("node_load.memory_headroom").ok(),
+    }
 }
 
 fn identity(document: &Document) -> Result<Option<String>, PartError> {

@@ -7,7 +7,6 @@ use crate::{
     prelude::*,
     verdict::{
         Finding, FleetFinding,
-        capacity::no_room,
         finding::count,
         versions::{Versions, cells_moving},
     },
@@ -55,10 +54,9 @@ impl<'a> Survivors<'a> {
 
     /// Those that lack room, or lack a sample that their runtime supports.
     pub(super) fn short_of_room(&self) -> Vec<FleetFinding> {
-        self.each(|survivor| match self.poll.sample(survivor) {
-            Ok(load) => [no_room(load)],
-            Err(Finding::Unsupported { .. }) => [None],
-            Err(unsampled) => [Some(unsampled)],
+        self.each(|survivor| {
+            let unsampled = self.poll.sample(survivor).err();
+            [unsampled.filter(|it| !matches!(it, Finding::Unsupported { .. })), survivor.no_room()]
         })
     }
 

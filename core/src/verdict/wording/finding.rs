@@ -70,6 +70,20 @@ impl Display for Finding {
             OffVersion { runs, expected: None } => {
                 write!(f, "on {}, unlike other members", quoted(runs))
             }
+            OtherWorker { worker, expected } => write!(
+                f,
+                "the fleet serves the Worker {}, not the expected {}",
+                quoted(worker),
+                quoted(expected)
+            ),
+            PrimaryReplaced { worker, primary } => write!(
+                f,
+                "the co-hosted Worker {} was deployed last, so it replaces {1} as the primary: deploy {1} again",
+                quoted(worker),
+                quoted(primary)
+            ),
+            AdoptionUnseen => write!(f, "no adoption or restart seen since the baseline"),
+            NoBaseline => write!(f, "there is no baseline from before the deploy"),
             CellsMoving { pending, swapping: 0 } => {
                 write!(f, "{} pending", counted(pending, "cell"))
             }

@@ -9,7 +9,7 @@ pub(crate) use self::ruling::{denial, ruling, warnings};
 use super::{CapacityReport, Finding, FleetFinding, Reason, Report, VersionCount};
 use crate::{
     prelude::*,
-    text::{counted, quoted},
+    text::{counted, listed, quoted},
 };
 
 /// One member's findings, if it has any.
@@ -40,6 +40,10 @@ pub(super) fn convergence(report: &Report) -> String {
             Some(format!("the fleet runs {}", counted(application.versions.len(), "version")))
         }
         (Reason::UnexpectedVersion, _) => Some("no member runs the expected version".into()),
+        (Reason::PrimaryReplaced, _) => None,
+        (Reason::AdoptionUnseen, _) => {
+            Some("members may still run old code: POST /reload each node".into())
+        }
         (_, Some(agreed)) => {
             let (members, version) = (counted(nodes.len(), "member"), quoted(&agreed.version));
             let s = if nodes.len() == 1 { "s" } else { "" };
@@ -52,7 +56,17 @@ pub(super) fn convergence(report: &Report) -> String {
         }
         (_, None) => None,
     };
-    message(lead, &report.all_findings())
+    let message = message(lead, &report.all_findings());
+    let co_hosted: Vec<_> = report.co_hosted.iter().map(|worker| quoted(worker)).collect();
+    match (report.is_converged(), report.reloaded, listed(&co_hosted, ", ").as_str()) {
+        (false, ..) | (_, false, "") => message,
+        (_, false, workers) => format!("{message}; this doesn't vouch for the co-hosted {workers}"),
+        (_, true, "") => format!("{message}; each has loaded its code since the baseline"),
+        (_, true, workers) => format!(
+            "{message}; each has loaded its code since the baseline, with the co-hosted {workers}, \
+             whose versions don't show"
+        ),
+    }
 }
 
 pub(super) fn capacity(report: &CapacityReport) -> String {

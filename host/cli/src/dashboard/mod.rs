@@ -76,7 +76,7 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     }
     let token = args.token_file.map(Token::follow).transpose()?;
     let access = Access::new(args.listen, args.allow_host, token)?;
-    let expect = args.expect.expect()?;
+    let expect = args.expect.expect().await?;
     let subject = if args.all.is_given() {
         Subject::All(args.all.fleets(&args.fleet, expect, common).await?.into())
     } else {

@@ -17,6 +17,7 @@ use serde::Serialize;
 pub(crate) use self::{
     decision::decision,
     fleets::fleets,
+    hints::failed_adoption,
     progress::Progress,
     state::{mishap, state},
 };
@@ -75,7 +76,7 @@ pub(crate) fn print_hints(findings: &[FleetFinding], format: Format) -> anyhow::
 }
 
 /// A verdict in words: a colour only repeats it.
-fn headline(condition: &Condition) -> String {
+pub(crate) fn headline(condition: &Condition) -> String {
     let Condition { kind, status, reason, message } = condition;
     format!("{} ({kind}={status}): {message}", painted(*status, reason))
 }

@@ -1,7 +1,9 @@
 //! One decoded response.
 
-use celld_state::saved::FileError;
-use celld_state::{Application, Capacity, Failure, Finding, PartError, Printable, Refusal, State};
+use celld_state::{
+    Application, Failure, Finding, Load, PartError, Printable, Refusal, Shortage, State, Strain,
+    saved::FileError,
+};
 use console::style;
 use indicatif::HumanBytes;
 
@@ -16,7 +18,22 @@ pub(crate) fn state(name: &str, state: &Result<State, Refusal>) -> String {
         }
         Ok(state) => {
             let mut lines = part("application", &state.application, application);
-            lines.extend(part("capacity", &state.capacity, capacity));
+            lines.extend(state.co_hosted.iter().map(|worker| ("co-hosts", worker.clone())));
+            // Stock celld lacks only the identity that `capacity` adds to the load.
+            match &state.capacity {
+                Err(error) if !state.stock && state.load.as_ref().err() != Some(error) => {
+                    lines.push(fault("capacity", error));
+                }
+                _ => {}
+            }
+            lines.extend(part("load", &state.load, load));
+            lines.extend(
+                state
+                    .partial_load
+                    .map(|it| it.shortages())
+                    .and_then(no_room)
+                    .map(|it| ("room", it)),
+            );
             lines.extend(state.runtime_generation().map(|identity| ("process", identity.into())));
             lines
         }
@@ -36,8 +53,15 @@ fn block(name: &str, lines: &[(&str, String)]) -> String {
 type Lines = Vec<(&'static str, String)>;
 
 fn part<T>(label: &'static str, part: &Result<T, PartError>, lines: fn(&T) -> Lines) -> Lines {
-    part.as_ref()
-        .map_or_else(|error| vec![(label, format!("{}: {}", error.kind, error.message))], lines)
+    part.as_ref().map_or_else(|error| vec![fault(label, error)], lines)
+}
+
+fn fault(label: &'static str, error: &PartError) -> (&'static str, String) {
+    (label, format!("{}: {}", error.kind, error.message))
+}
+
+fn no_room(signs: Vec<Shortage>) -> Option<String> {
+    (!signs.is_empty()).then(|| Finding::NoRoom { signs }.to_string())
 }
 
 fn application(part: &Application) -> Lines {
@@ -57,15 +81,13 @@ fn application(part: &Application) -> Lines {
     ]
 }
 
-fn capacity(part: &Capacity) -> Lines {
-    let Capacity { owned_cells, occupied, .. } = part;
+fn load(part: &Load) -> Lines {
+    let Load { owned_cells, occupied, .. } = part;
     let (rss, in_use) = (HumanBytes(part.rss_bytes), HumanBytes(part.in_use_bytes));
-    let signs = part.shortages();
-    let room =
-        if signs.is_empty() { "has room".into() } else { Finding::NoRoom { signs }.to_string() };
+    let room = no_room(Strain::from(part).shortages()).unwrap_or("has room".into());
     let paused = if part.rebalance_paused { "; rebalancer paused" } else { "" };
     vec![
-        ("capacity", room + paused),
+        ("room", room + paused),
         ("load", format!("{owned_cells} owned, {occupied} occupied; {in_use} in use, {rss} RSS")),
     ]
 }

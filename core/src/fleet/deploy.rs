@@ -1,0 +1,159 @@
+//! Finds the deploys in whatever a pipeline printed.
+
+use serde::de::IgnoredAny;
+
+use super::{Expect, Expected};
+use crate::{prelude::*, text::quoted};
+
+const VERSION_LINE: &str = "Current Version ID:";
+/// A pretty-printed row of `celld deploy --json` has six lines.
+const MAX_ROW_LINES: usize = 32;
+
+/// Reads the output of `celld deploy` line by line, with or without `--json`, among any other output.
+///
+/// ```
+/// let mut log = celld_state::DeployLog::default();
+/// "built in 2 s\nCurrent Version ID: 5d41402abc4b2a76".lines().for_each(|line| log.read(line));
+/// assert_eq!(log.finish()?.expect, celld_state::Expect::version("5d41402abc4b2a76"));
+/// # Ok::<(), celld_state::DeployError>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct DeployLog {
+    /// The latest real deploy.
+    last: Option<Expected>,
+    several: bool,
+    /// Set if what came last looks like a deploy and can't count as one.
+    fault: Option<DeployError>,
+    /// Some other tool's JSON could look like a row without `dry_run` and `location`, so such a row
+    /// counts only when there is no other.
+    bare_row: Option<Expected>,
+    /// `<worker>/<version>` from the latest line that told where a deploy was uploaded.
+    location: String,
+    /// The lines so far of an object that is printed on several.
+    open_row: Vec<String>,
+}
+
+/// What a pipeline deployed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deployed {
+    /// The last deploy, which is the fleet's primary.
+    pub expect: Expect,
+    /// There were others before it, whose versions `/state` doesn't show.
+    pub several: bool,
+}
+
+/// Why a pipeline's output names no version to wait for.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DeployError {
+    /// It has no deploy.
+    #[error(
+        "it holds no deploy: no `{VERSION_LINE}` line, and no JSON row with a `worker` and a \
+         `version`. Did `celld deploy` fail?"
+    )]
+    NoDeploy,
+    /// Its last deploy was a dry run.
+    #[error("it is from a dry run, which deploys nothing")]
+    DryRun,
+    /// Its last row has an empty `worker` or `version`.
+    #[error("its `worker` or `version` is empty")]
+    Empty,
+    /// Unknown text follows its last version, as a dry run's note does.
+    #[error("its version is followed by {}, so it may be from a dry run", quoted(.0))]
+    Qualified(String),
+}
+
+#[derive(Deserialize)]
+struct Row {
+    worker: String,
+    version: String,
+    dry_run: Option<bool>,
+    location: Option<IgnoredAny>,
+}
+
+impl DeployLog {
+    /// Takes in the next line, without its colour codes.
+    pub fn read(&mut self, line: &str) {
+        let line = line.trim();
+        if let Some((_, location)) = line.rsplit_once("/deploy/") {
+            location.clone_into(&mut self.location);
+        }
+        if let Some((_, rest)) = line.split_once(VERSION_LINE) {
+            self.version_line(rest.trim_start());
+        }
+        // A row may follow a log's prefix, or a build's output that lacked its line break.
+        let starts = [line.find('{'), line.rfind('{')];
+        _ = starts
+            .into_iter()
+            .flatten()
+            .any(|start| self.rows(line.get(start..).unwrap_or_default()));
+        self.pretty_row(line);
+    }
+
+    /// Whether a real deploy has appeared so far.
+    pub fn has_deploy(&self) -> bool {
+        self.last.is_some() || self.bare_row.is_some()
+    }
+
+    /// What was deployed, now that the output has ended.
+    pub fn finish(self) -> Result<Deployed, DeployError> {
+        let last =
+            self.fault.map_or(self.last.or(self.bare_row).ok_or(DeployError::NoDeploy), Err)?;
+        Ok(Deployed { expect: Expect::Release(last), several: self.several })
+    }
+
+    fn version_line(&mut self, rest: &str) {
+        let (version, note) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        // Anything else only mentions the line, as a script's trace does.
+        if version.is_empty() || !version.chars().all(|c| c.is_alphanumeric() || "-._".contains(c))
+        {
+            return;
+        }
+        match self.location.split_once('/') {
+            _ if note.contains("dry run") => self.fault = Some(DeployError::DryRun),
+            _ if !note.is_empty() => self.fault = Some(DeployError::Qualified(note.into())),
+            Some((worker, uploaded)) if uploaded == version => {
+                self.deployed(Expected::deploy(worker, version));
+            }
+            _ => self.deployed(Expected { version: version.into(), prefix: None }),
+        }
+    }
+
+    /// Takes in the rows at the start of `json`, and tells whether there were any.
+    fn rows(&mut self, json: &str) -> bool {
+        let rows = serde_json::Deserializer::from_str(json).into_iter().map_while(Result::ok);
+        rows.map(|row| self.row(row)).count() > 0
+    }
+
+    fn row(&mut self, Row { worker, version, dry_run, location }: Row) {
+        let (deploy, empty) =
+            (Expected::deploy(&worker, &version), worker.is_empty() || version.is_empty());
+        match (dry_run, location) {
+            (None, None) => self.bare_row = Some(deploy).filter(|_| !empty),
+            (Some(true), _) => self.fault = Some(DeployError::DryRun),
+            _ if empty => self.fault = Some(DeployError::Empty),
+            _ => self.deployed(deploy),
+        }
+    }
+
+    fn pretty_row(&mut self, line: &str) {
+        if line == "{" || self.open_row.len() == MAX_ROW_LINES {
+            self.open_row.clear();
+        }
+        if line == "{" || !(self.open_row.is_empty() || line.is_empty()) {
+            self.open_row.push(line.into());
+        }
+        if line.starts_with('}') && self.rows(&self.open_row.concat()) {
+            self.open_row.clear();
+        }
+    }
+
+    fn deployed(&mut self, deploy: Expected) {
+        // One deploy may be printed twice, as by `tee` or in both forms.
+        let is_another = |last: &Expected| {
+            last.version != deploy.version
+                || last.prefix.as_ref().zip(deploy.prefix.as_ref()).is_some_and(|(a, b)| a != b)
+        };
+        self.several |= self.last.as_ref().is_some_and(is_another);
+        (self.last, self.fault) = (Some(deploy), None);
+    }
+}

@@ -1,0 +1,65 @@
+//! `--record`: saves the evidence of a verdict, and reads it back.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use celld_state::{Evidence, MAX_BYTES_CEILING};
+
+use crate::{
+    input,
+    output::{self, Exit, Format},
+    render::{self, Verdict},
+};
+
+#[derive(clap::Args, Default)]
+pub(crate) struct Record {
+    /// Save the verdict's evidence, for `replay`. It holds no cell id. `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
+impl Record {
+    /// Saves the evidence if asked to, and prints the report. Neither is lost when the other fails.
+    pub(crate) fn and_print(
+        &self,
+        report: &impl Verdict,
+        evidence: &Evidence,
+        format: Format,
+    ) -> anyhow::Result<Exit> {
+        let Some(path) = &self.record else { return render::verdict(report, format) };
+        let json = serde_json::to_string_pretty(evidence)?;
+        if input::is_stdin(path) {
+            output::note(render::headline(report.condition()));
+            output::json_text(&json)?;
+            return Ok(report.condition().status.into());
+        }
+        let saved = replace(path, (json + "\n").as_bytes());
+        let exit = render::verdict(report, format);
+        saved.with_context(|| format!("can't record to {}", path.display())).and(exit)
+    }
+}
+
+pub(crate) fn read(path: &Path) -> anyhow::Result<Evidence> {
+    input::parse(path, MAX_BYTES_CEILING, |json| Ok(Evidence::from_json(json)?))
+}
+
+/// Writes beside the file and then renames, so that a failed write leaves the old one whole.
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    // A pipe or a device has no content to lose, and must stay what it is.
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, content);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut new = tempfile::Builder::new().make_in(folder, |it| fs::File::create_new(it))?;
+    old.map(|old| new.as_file().set_permissions(old.permissions())).transpose()?;
+    new.as_file_mut().write_all(content)?;
+    new.as_file().sync_all()?;
+    new.persist(path)?;
+    Ok(())
+}

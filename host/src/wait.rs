@@ -1,0 +1,124 @@
+//! Polls until a verdict is `True`.
+
+use std::time::Duration;
+
+use celld_state::{Evidence, Expect, Proof, Release, Report};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::{EngineError, Fleet};
+
+/// How long to wait, and for what beyond one `Converged`.
+#[derive(Clone, Debug)]
+pub struct Wait {
+    /// When to give up. The first poll always finishes. Five minutes by default.
+    pub timeout: Duration,
+    /// The pause between polls. One second by default.
+    pub interval: Duration,
+    /// How long the verdict must hold on one version, as after a rollback that overtakes a deploy.
+    pub settle: Duration,
+    /// Proof that each member has loaded its code since a baseline. A wait for an
+    /// [`Expect::deploy`] on a fleet that co-hosts Workers can't pass without it.
+    pub proof: Option<Proof>,
+}
+
+impl Default for Wait {
+    fn default() -> Self {
+        let (timeout, interval) = (Duration::from_secs(5 * 60), Duration::from_secs(1));
+        Self { timeout, interval, settle: Duration::ZERO, proof: None }
+    }
+}
+
+/// How a wait ended, with its last verdict.
+#[derive(Clone, Debug)]
+pub struct Waited<R> {
+    /// How it ended.
+    pub end: WaitEnd,
+    /// The last verdict.
+    pub report: R,
+    /// What that verdict rests on.
+    pub evidence: Evidence,
+}
+
+/// The ways in which a wait ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaitEnd {
+    /// The verdict is `True`, and has held for as long as was asked.
+    Passed,
+    /// The time ran out first.
+    TimedOut,
+    /// No later poll could pass.
+    Hopeless,
+}
+
+impl Fleet {
+    /// Polls until the fleet has converged, and shows `progress` each verdict with its evidence.
+    pub async fn wait(
+        &self,
+        wait: Wait,
+        mut progress: impl FnMut(&Report, &Evidence),
+    ) -> Result<Waited<Report>, EngineError> {
+        let (pace, mut streak, mut proof) = (Pace::new(&wait), Streak::default(), wait.proof);
+        let (mut began, mut evidence) = (Instant::now(), self.poll().await);
+        loop {
+            if matches!(&evidence.expect, Expect::Release(deploy) if deploy.worker().is_some()) {
+                proof.get_or_insert_default();
+            }
+            if let Some(baseline) = proof.as_mut().and_then(|proof| proof.baseline.as_mut()) {
+                baseline.observe(&evidence);
+            }
+            evidence.proof = proof.clone();
+            let report = self.client().engine().convergence(&evidence).await?;
+            progress(&report, &evidence);
+
+            let end = if streak.extend(&report, began).is_some_and(|held| held >= wait.settle) {
+                WaitEnd::Passed
+            } else if report.is_hopeless() {
+                WaitEnd::Hopeless
+            } else if let Some(next) = pace.next(self.poll()).await {
+                (began, evidence) = next;
+                continue;
+            } else {
+                WaitEnd::TimedOut
+            };
+            return Ok(Waited { end, report, evidence });
+        }
+    }
+}
+
+/// The pauses and the deadline of a wait.
+struct Pace {
+    began: Instant,
+    timeout: Duration,
+    interval: Duration,
+}
+
+impl Pace {
+    fn new(&Wait { timeout, interval, .. }: &Wait) -> Self {
+        Self { began: Instant::now(), timeout, interval }
+    }
+
+    /// Runs `poll` after a pause, and tells when it began. `None` once the time is up.
+    async fn next(&self, poll: impl Future<Output = Evidence>) -> Option<(Instant, Evidence)> {
+        let paused = async {
+            sleep(self.interval).await;
+            (Instant::now(), poll.await)
+        };
+        timeout(self.timeout.saturating_sub(self.began.elapsed()), paused).await.ok()
+    }
+}
+
+/// Since when the fleet has been converged on one and the same version.
+#[derive(Default)]
+struct Streak(Option<(Release, Instant)>);
+
+impl Streak {
+    /// How long the verdict has surely held: from the end of its first poll to the start of this one.
+    fn extend(&mut self, report: &Report, began: Instant) -> Option<Duration> {
+        let release =
+            report.application.observed_version.as_ref().filter(|_| report.is_converged());
+        if release != self.0.as_ref().map(|(release, _)| release) {
+            self.0 = release.map(|release| (release.clone(), Instant::now()));
+        }
+        self.0.as_ref().map(|(_, since)| began.saturating_duration_since(*since))
+    }
+}
