@@ -1,9 +1,11 @@
 import type {
   AgreementOrCallError,
   CapacityReportOrCallError,
+  Departure,
   Evidence,
   Facts,
   FileError,
+  RemovalReportOrCallError,
   ReportOrCallError,
   SavedResponse,
   StateOrRefusal,
@@ -31,7 +33,7 @@ export interface DecodeOptions {
   maxBytes?: number | undefined;
 }
 
-/** Decodes the body of a node's `GET /state`. Its two parts succeed or fail independently. */
+/** Decodes the body of a node's `GET /state`. Its parts succeed or fail independently. */
 export function decodeState(body: RawJson, options?: DecodeOptions): StateOrRefusal;
 
 /** Judges whether every cell of every member runs one version, and the expected one. */
@@ -39,6 +41,32 @@ export function evaluateFleet(evidence: Evidence | RawJson): ReportOrCallError;
 
 /** Judges whether the other members would have room if one left. */
 export function evaluateCapacity(evidence: Evidence | RawJson): CapacityReportOrCallError;
+
+/**
+ * Judges whether one member may go now, as the webhook would.
+ *
+ * @param departure By default, the one that `can-remove --record` saved in the evidence.
+ */
+export function evaluateRemoval(evidence: Evidence | RawJson, departure?: Departure): RemovalReportOrCallError;
+
+/** What `fetch` gives for a node's `GET /state`, or just its body. */
+export type NodeResponse = RawJson | { status: number; arrayBuffer(): Promise<ArrayBuffer> };
+
+export interface CollectOptions extends DecodeOptions {
+  /** The version that every node should run. Without it, a fleet that is stuck on the old one converges. */
+  version?: string | undefined;
+}
+
+/**
+ * Makes the evidence of a fleet that is exactly these nodes. Each response is dated when it arrives,
+ * and one that is rejected or isn't HTTP 200 makes its node unavailable.
+ *
+ * @param responses Each node's `IP[:PORT]`, with its response or a promise of that.
+ */
+export function collectEvidence(
+  responses: Iterable<readonly [string, NodeResponse | PromiseLike<NodeResponse>]>,
+  options?: CollectOptions,
+): Promise<Evidence>;
 
 /** Decides an AdmissionReview, or says what to add to the facts before calling again. */
 export function admit(review: object | RawJson, facts: Facts | RawJson): StepOrCallError;

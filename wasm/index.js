@@ -37,6 +37,28 @@ export const evaluateFleet = (evidence) => judge(bindings.evaluate, evidence);
 /** @type {typeof api.evaluateCapacity} */
 export const evaluateCapacity = (evidence) => judge(bindings.capacity, evidence);
 
+/** @type {typeof api.evaluateRemoval} */
+export const evaluateRemoval = (evidence, departure) => judge(bindings.removal, evidence, departure ?? "");
+
+/** @type {typeof api.collectEvidence} */
+export const collectEvidence = async (responses, { version, maxBytes } = {}) => {
+  const readings = await Promise.all(
+    Array.from(responses, async ([member, response]) => {
+      const state = await stateOf(response, maxBytes);
+      return { member, receivedAt: new Date().toISOString(), state };
+    }),
+  );
+  const inventory = { addresses: { members: readings.map(({ member }) => member), expected: readings.length } };
+  return {
+    format: 1,
+    judgedAt: new Date().toISOString(),
+    expect: version === undefined ? "any" : { release: { version } },
+    opening: inventory,
+    readings,
+    closing: inventory,
+  };
+};
+
 /** @type {typeof api.admit} */
 export const admit = (review, facts) => judge(bindings.admit, review, facts);
 
@@ -49,6 +71,27 @@ export const explainFile = (content) => {
 
 /** @type {typeof api.compareResponses} */
 export const compareResponses = (responses) => judge(bindings.agreement, responses);
+
+/**
+ * @param {api.NodeResponse | PromiseLike<api.NodeResponse>} pending
+ * @param {number | undefined} maxBytes
+ * @returns {Promise<api.StateOrFailure>}
+ */
+async function stateOf(pending, maxBytes) {
+  /** @type {api.RawJson | number} The body, or a status other than 200. */
+  let answer;
+  try {
+    const response = await pending;
+    if (typeof response === "string" || !("status" in response)) answer = response;
+    else answer = response.status === 200 ? await response.arrayBuffer() : response.status;
+  } catch (error) {
+    const { name, message, cause } = Object(error);
+    const kind = name === "TimeoutError" ? "timeout" : "connection";
+    return { error: { kind, message: `${cause?.message ?? message ?? error}` } };
+  }
+  if (typeof answer !== "number") return decodeState(answer, { maxBytes });
+  return JSON.parse(call(() => bindings.status(answer)));
+}
 
 /** @param {string | object} source */
 async function load(source = new URL("./dist/celld_state_js_bg.wasm", import.meta.url)) {

@@ -99,6 +99,10 @@ pub enum CallErrorKind {
     InvalidReview,
     /// The input is not a set of facts.
     InvalidFacts,
+    /// The input doesn't say which member would leave.
+    InvalidDeparture,
+    /// The fleet has no such member.
+    NotAMember,
     /// A look-up failed, so the request may or may not be about a fleet.
     Undecidable,
 }
@@ -109,6 +113,8 @@ impl CallError {
             CallErrorKind::InvalidEvidence => "not readable evidence",
             CallErrorKind::InvalidReview => "not an AdmissionReview",
             CallErrorKind::InvalidFacts => "not admission facts",
+            CallErrorKind::InvalidDeparture => "not a member's departure",
+            CallErrorKind::NotAMember => "not a member",
             CallErrorKind::Undecidable => "can't tell whether the request is about a fleet",
         };
         // The cause may quote the input.

@@ -5,12 +5,24 @@
 use serde::de::DeserializeOwned;
 
 pub use crate::answer::{Answer, CallError, CallErrorKind, parse_answer};
-use crate::{admission, answer::object_text, fleet::Evidence, node, prelude::*, saved};
+use crate::{
+    admission,
+    answer::object_text,
+    fleet::{Evidence, Failure, Question},
+    node,
+    prelude::*,
+    saved,
+};
 
 /// [`decode`](crate::decode()): a [`State`](crate::State) or a [`Refusal`](crate::Refusal).
 #[inline]
 pub fn decode(body: &[u8], max_bytes: usize) -> String {
     write(&node::decode(body, max_bytes))
+}
+
+/// [`Failure::status`]: what a reading holds in place of a state, for an HTTP status other than 200.
+pub fn status(code: u16) -> String {
+    write::<(), _>(&Err(Failure::status(code)))
 }
 
 /// [`Evidence::convergence`]: a [`Report`](crate::Report) or a [`CallError`].
@@ -21,6 +33,16 @@ pub fn evaluate(evidence: &[u8]) -> String {
 /// [`Evidence::capacity`]: a [`CapacityReport`](crate::CapacityReport) or a [`CallError`].
 pub fn capacity(evidence: &[u8]) -> String {
     write(&Evidence::from_json(evidence).map(|evidence| evidence.capacity()))
+}
+
+/// [`Evidence::removal`]: a [`RemovalReport`](crate::RemovalReport) or a [`CallError`].
+///
+/// If `departure` is empty, it is the one that the evidence was gathered for.
+pub fn removal(evidence: &[u8], departure: &[u8]) -> String {
+    write(&Evidence::from_json(evidence).and_then(|evidence| match &evidence.question {
+        Question::Removal(recorded) if departure.is_empty() => evidence.removal(recorded),
+        _ => evidence.removal(&read(departure, CallErrorKind::InvalidDeparture)?),
+    }))
 }
 
 /// [`admission::admit`]: a [`Step`](admission::Step) or a [`CallError`].

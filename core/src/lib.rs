@@ -8,6 +8,7 @@
 //! | What does this `GET /state` body say? | [`decode()`] |
 //! | Has the fleet converged? | [`Evidence::convergence`] |
 //! | Can it lose a member? | [`Evidence::capacity`] |
+//! | May this member go? | [`Evidence::removal`] |
 //! | May this Kubernetes request go ahead? | [`admission::admit`] |
 //!
 //! ```
@@ -66,9 +67,9 @@ pub mod admission;
 pub mod json;
 
 pub use fleet::{
-    Address, AddressError, Baseline, Change, DEFAULT_PORT, DeployError, DeployLog, Deployed,
-    Evidence, Expect, Expected, Failure, FailureKind, Inventory, Proof, Question, Reading, Target,
-    kubernetes,
+    Address, AddressError, Baseline, Change, DEFAULT_PORT, Departure, DeployError, DeployLog,
+    Deployed, Evidence, Expect, Expected, Failure, FailureKind, Inventory, Proof, Question,
+    Reading, Target, kubernetes,
 };
 pub use node::{
     Application, Capacity, DEFAULT_MAX_BYTES, Load, MAX_BYTES_CEILING, PartError, PartErrorKind,
@@ -77,7 +78,8 @@ pub use node::{
 pub use text::Printable;
 pub use time::{Staleness, Timestamp, TimestampError};
 pub use verdict::{
-    ApplicationStatus, CapacityReport, CapacityRow, Condition, ConditionType, Finding,
-    FleetFinding, MemberReason, NoSample, NodeRow, OverrideFault, Reason, Release, Removal, Report,
-    Rule, Sample, Status, VersionCount,
+    ApplicationStatus, CapacityReport, CapacityRow, Condition, ConditionType,
+    DEFAULT_MAX_RESTORING, Finding, FleetFinding, MemberReason, NoSample, NodeRow, OverrideFault,
+    Reason, Release, Removal, RemovalReport, RemovalRow, Report, Rule, Sample, Status,
+    VersionCount,
 };

@@ -3,7 +3,10 @@
 use bytes::Bytes;
 #[cfg(feature = "kubernetes")]
 use celld_state::kubernetes::FleetRef;
-use celld_state::{Address, CapacityReport, Evidence, Expect, Inventory, Question, Report};
+use celld_state::{
+    Address, CapacityReport, Departure, Evidence, Expect, Inventory, Question, RemovalReport,
+    Report,
+};
 
 #[cfg(feature = "kubernetes")]
 use crate::Cluster;
@@ -82,18 +85,23 @@ impl Fleet {
 
     /// Polls once, and judges whether the fleet can lose a member.
     pub async fn capacity(&self) -> Result<CapacityReport, EngineError> {
-        self.client.engine.capacity(&self.poll_capacity().await).await
+        self.client.engine.capacity(&self.poll_for(Question::Capacity).await).await
     }
 
-    /// Polls once, for the evidence of [`capacity`](Self::capacity). It has Metrics Server's figures too.
-    pub async fn poll_capacity(&self) -> Evidence {
+    /// Polls once, and judges whether one member may go. It is an error if there is no such member.
+    pub async fn can_remove(&self, departure: &Departure) -> Result<RemovalReport, EngineError> {
+        let evidence = self.poll_for(Question::Removal(departure.clone())).await;
+        self.client.engine.removal(&evidence, departure).await
+    }
+
+    /// Polls once, and on Kubernetes also fetches what only `question` uses.
+    pub async fn poll_for(&self, question: Question) -> Evidence {
         let mut evidence = self.poll().await;
-        evidence.question = Question::Capacity;
+        evidence.question = question;
         #[cfg(feature = "kubernetes")]
-        let evidence = match &self.members {
-            Members::Pods(cluster, _) => cluster.with_metrics(evidence).await,
-            _ => evidence,
-        };
+        if let Members::Pods(cluster, _) = &self.members {
+            return cluster.with_extras(evidence).await;
+        }
         evidence
     }
 

@@ -32,7 +32,8 @@ mod transport;
 mod wait;
 
 pub use celld_state::{
-    self, Address, CapacityReport, Evidence, Expect, Proof, Report, State, Status,
+    self, Address, CapacityReport, Departure, Evidence, Expect, Proof, RemovalReport, Report,
+    State, Status,
 };
 pub use client::Client;
 pub use engine::{Engine, EngineError};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use celld_state::{Evidence, Expect, Proof, Release, Report};
+use celld_state::{Departure, Evidence, Expect, Proof, Question, Release, RemovalReport, Report};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::{EngineError, Fleet};
@@ -76,6 +76,31 @@ impl Fleet {
                 WaitEnd::Hopeless
             } else if let Some(next) = pace.next(self.poll()).await {
                 (began, evidence) = next;
+                continue;
+            } else {
+                WaitEnd::TimedOut
+            };
+            return Ok(Waited { end, report, evidence });
+        }
+    }
+
+    /// Polls until a member may go. Of `wait`, only the time-out and the interval apply.
+    pub async fn wait_to_remove(
+        &self,
+        departure: &Departure,
+        wait: Wait,
+        mut progress: impl FnMut(&RemovalReport, &Evidence),
+    ) -> Result<Waited<RemovalReport>, EngineError> {
+        let (pace, poll) =
+            (Pace::new(&wait), || self.poll_for(Question::Removal(departure.clone())));
+        let mut evidence = poll().await;
+        loop {
+            let report = self.client().engine().removal(&evidence, departure).await?;
+            progress(&report, &evidence);
+            let end = if report.is_allowed() {
+                WaitEnd::Passed
+            } else if let Some((_, next)) = pace.next(poll()).await {
+                evidence = next;
                 continue;
             } else {
                 WaitEnd::TimedOut

@@ -22,6 +22,14 @@ fn answer(call: impl FnOnce(&[u8]) -> String) -> u64 {
     })
 }
 
+/// The same for a buffer that holds two inputs, one after the other.
+fn answer_both(first_len: usize, call: fn(&[u8], &[u8]) -> String) -> u64 {
+    answer(|input| {
+        let (first, second) = input.split_at(first_len.min(input.len()));
+        call(first, second)
+    })
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn celld_abi_version() -> u32 {
     1
@@ -51,9 +59,11 @@ extern "C" fn celld_capacity() -> u64 {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn celld_removal(evidence_len: usize) -> u64 {
+    answer_both(evidence_len, json::removal)
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn celld_admit(review_len: usize) -> u64 {
-    answer(|input| {
-        let (review, facts) = input.split_at(review_len.min(input.len()));
-        json::admit(review, facts)
-    })
+    answer_both(review_len, json::admit)
 }

@@ -27,6 +27,17 @@ pub fn capacity(evidence: &[u8]) -> String {
 }
 
 #[wasm_bindgen]
+pub fn removal(evidence: &[u8], departure: &[u8]) -> String {
+    json::removal(evidence, departure)
+}
+
+/// What a reading holds for an HTTP status other than 200.
+#[wasm_bindgen]
+pub fn status(code: u16) -> String {
+    json::status(code)
+}
+
+#[wasm_bindgen]
 pub fn admit(review: &[u8], facts: &[u8]) -> String {
     json::admit(review, facts)
 }

@@ -1,7 +1,7 @@
 //! Prints one JSON Schema that defines every input and output of the modules.
 
 use celld_state::{
-    CapacityReport, Evidence, Refusal, Report, State,
+    CapacityReport, Evidence, Refusal, RemovalReport, Report, State,
     admission::{Facts, Step},
     json::{Answer, CallError},
     saved::{Agreement, FileError, SavedResponse},
@@ -16,6 +16,7 @@ fn main() {
     generator.subschema_for::<Answer<State, Refusal>>();
     generator.subschema_for::<Answer<Report, CallError>>();
     generator.subschema_for::<Answer<CapacityReport, CallError>>();
+    generator.subschema_for::<Answer<RemovalReport, CallError>>();
     generator.subschema_for::<Answer<Step, CallError>>();
     generator.subschema_for::<FileError>();
     generator.subschema_for::<SavedResponse>();

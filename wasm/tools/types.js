@@ -48,7 +48,7 @@ function dropNull(member) {
 function describeVariants(union) {
   const lines = (union.oneOf ?? []).flatMap((variant) => {
     const { properties = {} } = variant.allOf?.[0] ?? variant;
-    const name = variant.const ?? properties.step?.const ?? Object.keys(properties)[0];
+    const name = variant.const ?? properties.step?.const ?? properties.kind?.const ?? Object.keys(properties)[0];
     return variant.description ? [`- \`${name}\`: ${variant.description}`] : [];
   });
   if (lines.length > 0) union.description += `\n\n${lines.join("\n")}`;

@@ -166,7 +166,7 @@ impl Decision {
             fleet: intent.map(|intent| intent.fleet.clone()),
             removes: real.is_some(),
             reservation: (real.filter(|_| rule == Rule::Safe))
-                .map(|(fleet, removal)| Reservation::new(fleet, removal, facts.now)),
+                .map(|(fleet, removal)| Reservation::new(fleet, removal, facts)),
         }
     }
 }

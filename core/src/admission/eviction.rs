@@ -5,7 +5,9 @@ use super::{
     intent::Intent,
 };
 use crate::{
-    fleet::kubernetes::{Annotations, Api, FLEET_LABEL, FleetRef, Kind, ListError, Metadata, Pod},
+    fleet::kubernetes::{
+        Annotations, Api, FLEET_LABEL, FleetRef, Kind, ListError, LookupError, Metadata, Pod,
+    },
     prelude::*,
     verdict::Removal,
 };
@@ -21,9 +23,11 @@ struct Parent<'a> {
 pub(super) fn intent<'a>(name: &str, api: Api<'a, '_>) -> Result<Option<Intent<'a>>, Undecided> {
     let Some(pod) = required(api.pod(name))? else { return Ok(None) };
     let Some(parent) = parent(pod, api)? else { return Ok(None) };
-    let labelled = pod.metadata.label(FLEET_LABEL).is_some();
-    let operated = if labelled { required(api.fleet(parent.name))? } else { None };
-    let operated = operated.filter(|fleet| fleet.owns(&pod.metadata));
+    let operated = match pod.metadata.label(FLEET_LABEL).map(|_| api.fleet(parent.name)) {
+        // The operator may have been uninstalled, and then nothing could end a denial.
+        None | Some(Err(LookupError::NotServed { .. })) => None,
+        Some(fleet) => required(fleet)?.filter(|fleet| fleet.owns(&pod.metadata)),
+    };
 
     let kind = if operated.is_some() { Kind::CelldFleet } else { parent.kind };
     let fleet = FleetRef::new(kind, api.namespace, parent.name);

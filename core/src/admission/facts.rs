@@ -9,7 +9,7 @@ use crate::{
     },
     prelude::*,
     time::Timestamp,
-    verdict::Finding,
+    verdict::{DEFAULT_MAX_RESTORING, Finding},
 };
 
 /// What the host knows so far. It starts with the time and the settings.
@@ -22,10 +22,10 @@ pub struct Facts {
     /// What becomes of a denial.
     #[serde(default)]
     pub mode: Mode,
-    /// How many cells a survivor may be restoring.
-    #[serde(default)]
+    /// How many cells a survivor may be restoring, unless its fleet's annotation says.
+    #[serde(default = "default_max_restoring")]
     pub max_restoring: u64,
-    /// The latest reservation of each fleet. Those past their time may be left out.
+    /// The latest reservation of each fleet. Keep each for ten seconds past its `until`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reservations: Vec<Reservation>,
     /// The answers to `get` steps before the nodes were read.
@@ -37,6 +37,10 @@ pub struct Facts {
     /// The answers to `get` steps after the nodes were read.
     #[serde(default)]
     pub closing: Objects,
+}
+
+fn default_max_restoring() -> u64 {
+    DEFAULT_MAX_RESTORING
 }
 
 /// What becomes of a denial.
@@ -138,7 +142,7 @@ impl Facts {
         Self {
             now,
             mode: Mode::default(),
-            max_restoring: 0,
+            max_restoring: DEFAULT_MAX_RESTORING,
             reservations: Vec::new(),
             opening: Objects::default(),
             readings: None,

@@ -8,7 +8,10 @@ use super::{
     reservation,
 };
 use crate::{
-    fleet::{Expect, Members, kubernetes::FleetRef},
+    fleet::{
+        Expect, Members,
+        kubernetes::{FleetRef, Lookup},
+    },
     prelude::*,
     verdict::{
         Finding, Removal, Rule,
@@ -19,6 +22,10 @@ use crate::{
 pub(super) fn decide(request: &Request, facts: &Facts) -> Result<Decision, Undecided> {
     let intent = intent::of(request, facts)?;
     let ruling = match &intent {
+        // The CelldFleet is looked up only for a Pod that has the operator's label.
+        None if facts.opening.fleet == Some(Lookup::NotServed) => {
+            Rule::Unguarded.with([Finding::FleetsNotServed])
+        }
         None => Rule::Unguarded.into(),
         Some(intent) => rule(intent, facts)?,
     };
@@ -26,19 +33,11 @@ pub(super) fn decide(request: &Request, facts: &Facts) -> Result<Decision, Undec
 }
 
 fn rule(intent: &Intent<'_>, facts: &Facts) -> Result<Ruling, Undecided> {
-    let mut bad_override = None;
-    for value in &intent.overrides {
-        match overrides::check(value, facts.now) {
-            Ok(ruling) => return Ok(ruling),
-            Err(finding) => bad_override = Some(finding.into()),
-        }
-    }
-    let mut ruling = match &intent.removal {
-        None => roll(&intent.fleet, facts)?,
-        Some(removal) => remove(intent, removal, facts)?,
-    };
-    ruling.findings.extend(bad_override.filter(|_| ruling.rule.denies()));
-    Ok(ruling)
+    let overrides = intent.overrides.iter().map(String::as_str);
+    overrides::or_else(overrides, facts.now, || match &intent.removal {
+        None => roll(&intent.fleet, facts),
+        Some(removal) => remove(intent, removal, facts),
+    })
 }
 
 /// Row 3. A roll may be the fix, so it always passes.
@@ -69,7 +68,9 @@ fn remove(intent: &Intent<'_>, removal: &Removal, facts: &Facts) -> Result<Rulin
         },
     };
     let terms = Terms {
-        max_restoring: facts.max_restoring,
+        expect: &Expect::Annotated,
+        max_restoring: None,
+        default_max_restoring: facts.max_restoring,
         reserved: reservation::rival(fleet, removal, &members, facts),
         lowers: intent.lowers,
     };
@@ -84,8 +85,10 @@ fn remove(intent: &Intent<'_>, removal: &Removal, facts: &Facts) -> Result<Rulin
         Ok(poll) => plan.judge(&poll, &terms),
         Err(unread) => Rule::Unsettled.with([unread]),
     };
-    if let (Some(pod), Some(budgets), Rule::Safe) = (intent.pod, budgets, ruling.rule) {
-        ruling.findings.extend(budget::warning(pod.metadata(), budgets).map(Into::into));
+    if let Some((pod, budgets)) = intent.pod.zip(budgets) {
+        let refusal = budgets.as_ref().ok().and_then(|all| plan.budget_refusal(all, facts.now));
+        let finding = refusal.or_else(|| budget::gap(pod.metadata(), budgets, &ruling));
+        ruling.findings.extend(finding.map(Into::into));
     }
     Ok(ruling)
 }

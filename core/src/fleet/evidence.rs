@@ -64,6 +64,37 @@ pub enum Question {
     Convergence,
     /// Can it lose a member?
     Capacity,
+    /// May this member go?
+    Removal(Departure),
+}
+
+/// A member that would leave its fleet.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+// A misspelled `forGood` must not read as a restart.
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Departure {
+    /// Its name or its address.
+    pub member: String,
+    /// It won't come back, so the others need room too.
+    #[serde(default)]
+    pub for_good: bool,
+    /// How many cells a survivor may be restoring, in place of the `celld-state/max-restoring`
+    /// annotation or 8.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_restoring: Option<u64>,
+}
+
+impl Departure {
+    /// A member that would come back.
+    pub fn restart(member: impl Into<String>) -> Self {
+        Self { member: member.into(), for_good: false, max_restoring: None }
+    }
+
+    /// A member that wouldn't, as in a scale-in.
+    pub fn for_good(member: impl Into<String>) -> Self {
+        Self { for_good: true, ..Self::restart(member) }
+    }
 }
 
 impl Question {

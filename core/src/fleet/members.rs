@@ -143,6 +143,15 @@ impl<'a> Members<'a> {
         self.list.get(start..end).unwrap_or_default()
     }
 
+    /// The member with this name, or else at this address.
+    pub(crate) fn find(&self, text: &str) -> Option<&Member<'a>> {
+        let address = text.parse::<Address>().ok();
+        let is_there = |member: &&Member<'_>| {
+            address.is_some() && member.address.as_ref().ok() == address.as_ref()
+        };
+        self.named(text).first().or_else(|| self.list.iter().find(is_there))
+    }
+
     /// Changes whenever the expected count does, or the workload is replaced or edited.
     pub(super) fn revision(&self) -> impl PartialEq + use<'a> {
         (self.expected, self.owners.map(Owners::revision))

@@ -19,7 +19,7 @@ pub use address::{Address, AddressError, DEFAULT_PORT};
 pub use baseline::{Baseline, Proof};
 pub use change::Change;
 pub use deploy::{DeployError, DeployLog, Deployed};
-pub use evidence::{Evidence, Question};
+pub use evidence::{Departure, Evidence, Question};
 pub use expect::{Expect, Expected};
 pub use inventory::Inventory;
 pub use members::Target;

@@ -50,7 +50,16 @@ impl State {
     /// Whatever the node reports of its strain, from whichever part has it.
     pub fn strain(&self) -> Strain {
         let load = self.capacity.as_ref().map(|part| &part.load).or(self.load.as_ref());
-        load.map_or(self.partial_load.unwrap_or_default(), Strain::from)
+        let strain = load.map_or(self.partial_load.unwrap_or_default(), Strain::from);
+        let restoring = self.application.as_ref().ok().and_then(|part| part.restoring_cells);
+        Strain { restoring: strain.restoring.or(restoring), ..strain }
+    }
+
+    /// Whether the node reports no `deployment`, no `node_load` and no `shutdown`, as celld 0.3.
+    pub(crate) fn is_legacy(&self) -> bool {
+        let errors = [self.application.as_ref().err(), self.load.as_ref().err()];
+        self.stock
+            && errors.iter().all(|it| it.is_some_and(|it| it.kind == PartErrorKind::Unsupported))
     }
 
     /// Whether a part decoded, and none is wrong: some may be unsupported.

@@ -32,6 +32,8 @@ pub enum ConditionType {
     ApplicationConverged,
     /// Would the others have room if one member left?
     CanLoseMember,
+    /// May this member go now?
+    CanRemoveMember,
 }
 
 /// A condition's answer.
@@ -46,7 +48,7 @@ pub enum Status {
     Unknown,
 }
 
-/// The cause of an answer. The first five serve both questions, and the last three are capacity's.
+/// The cause of an answer. The first five serve every question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Reason {
@@ -78,6 +80,12 @@ pub enum Reason {
     InsufficientRoom,
     /// There are two members or more, and all have room.
     SufficientRoom,
+    /// Another removal is still under way.
+    RemovalUnderWay,
+    /// A member that would stay isn't settled.
+    SurvivorsUnsettled,
+    /// The member may go.
+    Removable,
 }
 
 impl Reason {
@@ -95,8 +103,10 @@ impl Reason {
             | Self::UnexpectedVersion
             | Self::Converging
             | Self::SingleMember
-            | Self::InsufficientRoom => Status::False,
-            Self::Converged | Self::SufficientRoom => Status::True,
+            | Self::InsufficientRoom
+            | Self::RemovalUnderWay
+            | Self::SurvivorsUnsettled => Status::False,
+            Self::Converged | Self::SufficientRoom | Self::Removable => Status::True,
         }
     }
 }

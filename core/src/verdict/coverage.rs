@@ -67,11 +67,16 @@ impl<'a> Observation<'a> {
 
     /// What the member runs, if its answer is fresh.
     pub(super) fn application(&self, now: Timestamp) -> Result<&'a Application, Finding> {
+        let application = self.answered()?.0.application.as_ref()?;
+        self.fresh(now).map(|_| application)
+    }
+
+    /// The member's state, if its answer is fresh.
+    pub(super) fn fresh(&self, now: Timestamp) -> Result<&'a State, Finding> {
         let (state, received_at) = self.answered()?;
-        let application = state.application.as_ref()?;
         match self.staleness(received_at, now, MAX_ANSWER_AGE, Duration::ZERO) {
             Some(staleness) => Err(Finding::Stale { staleness }),
-            None => Ok(application),
+            None => Ok(state),
         }
     }
 

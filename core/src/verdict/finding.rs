@@ -41,6 +41,11 @@ pub enum Finding {
     Terminating,
     /// Its Pod isn't Ready.
     NotReady,
+    /// Its Pod hasn't been Ready for five minutes.
+    Wedged {
+        /// Since when.
+        since: Timestamp,
+    },
     /// Its Pod runs, but has no container of this name.
     NoContainer {
         /// The name.
@@ -132,6 +137,13 @@ pub enum Finding {
     },
     /// It doesn't say whether cells are restoring.
     RestoringUnknown,
+    /// It has cold starts queued.
+    Queued {
+        /// How many.
+        cells: u64,
+    },
+    /// It is handing its cells off, so it is leaving too.
+    Draining,
     /// It has no room for more cells.
     NoRoom {
         /// What shows it.
@@ -153,6 +165,11 @@ pub enum Finding {
         /// That removal.
         removal: Removal,
     },
+    /// This very removal was just allowed and failed, so others get a turn.
+    TakingTurns {
+        /// When it may be tried again.
+        until: Timestamp,
+    },
     /// The operator has yet to apply a scale-in.
     ScaleInPending {
         /// The workload's count.
@@ -168,6 +185,23 @@ pub enum Finding {
         ready: u32,
         /// How many it wants.
         replicas: u32,
+    },
+    /// The member that would leave isn't Ready, but may still be recovering.
+    Recovering {
+        /// When it will count as wedged.
+        until: Timestamp,
+    },
+    /// Too few members are Ready and settled for a wedged one to go.
+    NoMajority {
+        /// How many are.
+        settled: u32,
+        /// How many members there should be.
+        expected: u32,
+    },
+    /// The annotation `celld-state/max-restoring` is not a number, and doesn't count.
+    BadLimit {
+        /// Its value.
+        value: String,
     },
     /// The nodes weren't read at all.
     NotRead {
@@ -190,6 +224,21 @@ pub enum Finding {
     },
     /// The fleet's only member would leave.
     OnlyMember,
+    /// A wedged member would leave, with whatever only it holds.
+    WedgedLeaves,
+    /// The only members on the expected version would leave.
+    LastOnExpected,
+    /// No member reports its version, as in celld 0.3.
+    VersionUnchecked,
+    /// A PodDisruptionBudget will refuse the eviction, whatever the webhook says.
+    BudgetRefuses {
+        /// The Pod's namespace.
+        namespace: String,
+        /// Its name.
+        pod: String,
+    },
+    /// The Pod has the operator's label, but the API server serves no CelldFleets.
+    FleetsNotServed,
     /// Some members that stay report no load.
     LoadUnchecked {
         /// How many.
@@ -278,9 +327,12 @@ impl Finding {
     pub(crate) fn topic(&self) -> Topic {
         use Finding::*;
         match self {
-            NobodyStays | Reserved { .. } | ScaleInPending { .. } | ScalingIn | Surplus { .. } => {
-                Topic::Rival
-            }
+            NobodyStays
+            | Reserved { .. }
+            | TakingTurns { .. }
+            | ScaleInPending { .. }
+            | ScalingIn
+            | Surplus { .. } => Topic::Rival,
             Unlisted { .. }
             | Changed { .. }
             | WorkloadChanged
@@ -288,6 +340,7 @@ impl Finding {
             | TooFewStay { .. } => Topic::Membership,
             Terminating
             | NotReady
+            | Wedged { .. }
             | NoContainer { .. }
             | NotRunning { .. }
             | NoAddress
@@ -305,8 +358,16 @@ impl Finding {
             AdoptionUnseen | NoBaseline => Topic::Proof,
             OffVersion { .. } => Topic::Version,
             CellsMoving { .. } => Topic::Cells,
-            Restoring { .. } | NoRoom { .. } => Topic::Load,
+            Restoring { .. } | Queued { .. } | Draining | NoRoom { .. } => Topic::Load,
             AllTimedOut
+            | Recovering { .. }
+            | NoMajority { .. }
+            | BadLimit { .. }
+            | WedgedLeaves
+            | LastOnExpected
+            | VersionUnchecked
+            | BudgetRefuses { .. }
+            | FleetsNotServed
             | BadOverride { .. }
             | Overridden { .. }
             | OnlyMember

@@ -17,6 +17,6 @@ mod workers;
 pub use capacity::{CapacityReport, CapacityRow, NoSample, Sample};
 pub use condition::{Condition, ConditionType, Reason, Status};
 pub use finding::{Finding, FleetFinding, OverrideFault};
-pub use removal::{Removal, Rule};
+pub use removal::{DEFAULT_MAX_RESTORING, Removal, RemovalReport, RemovalRow, Rule};
 pub use report::{ApplicationStatus, MemberReason, NodeRow, Release, Report, VersionCount};
 pub(crate) use versions::{Versions, cells_moving};

@@ -49,6 +49,25 @@ impl<'a> Versions<'a> {
         self.counts.iter().map(row).collect()
     }
 
+    /// How many versions there are.
+    pub(super) fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// How many members run the commonest version.
+    pub(super) fn most(&self) -> u32 {
+        self.counts.values().copied().max().unwrap_or(0)
+    }
+
+    /// Whether a member's version isn't the expected one or, if none is, isn't the one that over
+    /// half of a fleet of `size` runs. Without such a majority, no version is wrong.
+    pub(super) fn is_wrong(&self, part: &Application, size: u32) -> bool {
+        match self.expected {
+            Some(expected) => !expected.matches(&part.version, &part.prefix),
+            None => self.most() > size / 2 && self.usual.is_some_and(|usual| usual != code(part)),
+        }
+    }
+
     /// How a member differs from the expected version, or else from the usual one.
     pub(crate) fn off_version(&self, part: &Application) -> Option<Finding> {
         let Application { version, prefix, .. } = part;

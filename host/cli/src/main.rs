@@ -2,6 +2,7 @@
 
 mod admit;
 mod args;
+mod can_remove;
 mod dashboard;
 mod demo;
 mod deploy;
@@ -48,6 +49,8 @@ enum Command {
     Wait(wait::Args),
     /// Show each member's load, and whether the fleet can lose one
     Capacity(verdict::CapacityArgs),
+    /// Tell whether one member may restart or leave now, or wait until it may
+    CanRemove(can_remove::Args),
     /// Judge evidence that `--record` saved
     Replay(verdict::ReplayArgs),
     /// Serve a live page, metrics and the report
@@ -95,6 +98,7 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<Exit> {
             Command::Status(args) => verdict::status(args, &common).await,
             Command::Wait(args) => wait::run(args, &common).await,
             Command::Capacity(args) => verdict::capacity(args, &common).await,
+            Command::CanRemove(args) => can_remove::run(args, &common).await,
             Command::Replay(args) => verdict::replay(args, &common).await,
             Command::Dashboard(args) => dashboard::run(args, &common).await,
             Command::Webhook(args) => webhook::run(args, &common).await,

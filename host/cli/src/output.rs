@@ -41,9 +41,10 @@ impl Exit {
     pub(crate) fn for_error(error: &anyhow::Error) -> Self {
         match error.downcast_ref() {
             None
-            | Some(EngineError::Call(CallError { kind: CallErrorKind::InvalidReview, .. })) => {
-                Self::WrongCall
-            }
+            | Some(EngineError::Call(CallError {
+                kind: CallErrorKind::InvalidReview | CallErrorKind::NotAMember,
+                ..
+            })) => Self::WrongCall,
             Some(_) => Self::Unknown,
         }
     }

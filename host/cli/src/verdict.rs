@@ -50,7 +50,7 @@ pub(crate) async fn status(args: StatusArgs, common: &Common) -> anyhow::Result<
 
 pub(crate) async fn capacity(args: CapacityArgs, common: &Common) -> anyhow::Result<Exit> {
     let fleet = args.fleet.fleet(common).await?;
-    answer(&fleet.poll_capacity().await, fleet.client(), &args.record, common).await
+    answer(&fleet.poll_for(Question::Capacity).await, fleet.client(), &args.record, common).await
 }
 
 pub(crate) async fn replay(args: ReplayArgs, common: &Common) -> anyhow::Result<Exit> {
@@ -66,9 +66,12 @@ async fn answer(
     common: &Common,
 ) -> anyhow::Result<Exit> {
     let (engine, format) = (client.engine(), common.output);
-    match evidence.question {
+    match &evidence.question {
         Question::Convergence => {
             record.and_print(&engine.convergence(evidence).await?, evidence, format)
+        }
+        Question::Removal(departure) => {
+            record.and_print(&engine.removal(evidence, departure).await?, evidence, format)
         }
         Question::Capacity => record.and_print(&engine.capacity(evidence).await?, evidence, format),
     }

@@ -1,7 +1,7 @@
 //! The calls of `docs/abi.md`, with the core's types on either side.
 
 use celld_state::{
-    CapacityReport, Evidence, MAX_BYTES_CEILING, Refusal, Report, State,
+    CapacityReport, Departure, Evidence, MAX_BYTES_CEILING, Refusal, RemovalReport, Report, State,
     admission::{Facts, Step},
     json::{CallError, parse_answer},
 };
@@ -55,9 +55,27 @@ impl Module {
         Ok(self.call::<_, CallError>("celld_capacity", [&json(evidence), &[]], ()).await??)
     }
 
+    pub(super) async fn removal(
+        &self,
+        evidence: &Evidence,
+        departure: &Departure,
+    ) -> Result<RemovalReport, EngineError> {
+        self.call_both("celld_removal", &json(evidence), &json(departure)).await
+    }
+
     pub(super) async fn admit(&self, review: &[u8], facts: &Facts) -> Result<Step, EngineError> {
-        let review_len = u32::try_from(review.len()).map_err(|_| EngineError::Memory)?;
-        Ok(self.call::<_, CallError>("celld_admit", [review, &json(facts)], review_len).await??)
+        self.call_both("celld_admit", review, &json(facts)).await
+    }
+
+    /// Calls an export that takes two inputs, and the length of the first.
+    async fn call_both<T: DeserializeOwned>(
+        &self,
+        export: &str,
+        first: &[u8],
+        second: &[u8],
+    ) -> Result<T, EngineError> {
+        let first_len = u32::try_from(first.len()).map_err(|_| EngineError::Memory)?;
+        Ok(self.call::<_, CallError>(export, [first, second], first_len).await??)
     }
 
     async fn call<T: DeserializeOwned, E: DeserializeOwned>(

@@ -8,7 +8,8 @@ mod sandbox;
 #[cfg(feature = "wasmtime")]
 pub use self::{abi::MODULE, sandbox::Limits};
 use celld_state::{
-    CapacityReport, Evidence, Failure, FailureKind, Refusal, Report, State,
+    CapacityReport, Departure, Evidence, Failure, FailureKind, Refusal, RemovalReport, Report,
+    State,
     admission::{self, Facts, Step},
     json::CallError,
 };
@@ -20,7 +21,7 @@ pub struct Engine {
     module: Option<std::sync::Arc<abi::Module>>,
 }
 
-/// Why an engine gave no answer. The native one fails only on a review.
+/// Why an engine gave no answer. The native one fails only on its input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EngineError {
@@ -97,6 +98,19 @@ impl Engine {
             return module.capacity(evidence).await;
         }
         Ok(evidence.capacity())
+    }
+
+    /// Judges whether one member may go.
+    pub async fn removal(
+        &self,
+        evidence: &Evidence,
+        departure: &Departure,
+    ) -> Result<RemovalReport, EngineError> {
+        #[cfg(feature = "wasmtime")]
+        if let Some(module) = &self.module {
+            return module.removal(evidence, departure).await;
+        }
+        Ok(evidence.removal(departure)?)
     }
 
     /// Takes one step of the admission policy.

@@ -3,7 +3,7 @@
 use std::{fmt, path::Path, sync::Arc};
 
 use celld_state::{
-    Evidence, Inventory,
+    Evidence, Inventory, Question,
     kubernetes::{FleetRef, Objects},
 };
 use kube::Config;
@@ -91,9 +91,14 @@ impl Cluster {
         objects
     }
 
-    pub(crate) async fn with_metrics(&self, mut evidence: Evidence) -> Evidence {
+    /// Adds the objects that explain the answer to the evidence's question, and don't decide it.
+    pub(crate) async fn with_extras(&self, mut evidence: Evidence) -> Evidence {
         if let Inventory::Kubernetes { fleet, objects } = &mut evidence.closing
-            && let Some(query) = fleet.metrics_query(objects)
+            && let Some(query) = match evidence.question {
+                Question::Convergence => None,
+                Question::Capacity => fleet.metrics_query(objects),
+                Question::Removal(_) => fleet.budgets_query(objects),
+            }
         {
             self.api.answer(&query, objects, None).await;
             evidence.judged_at = clock::now();

@@ -7,7 +7,7 @@ use std::{
 };
 
 use celld_state::{
-    Reading, Target,
+    DEFAULT_MAX_RESTORING, Reading, Target,
     admission::{Decision, Facts, Ledger, Mode, Step},
     kubernetes::{FleetRef, Lookup, Objects},
 };
@@ -43,7 +43,13 @@ type SharedPoll = Shared<BoxFuture<'static, Arc<(Vec<Reading>, Objects)>>>;
 impl Guard {
     /// Decodes and decides on `client`'s engine.
     pub fn new(cluster: Cluster, client: Client) -> Self {
-        Self { cluster, client, mode: Mode::Deny, max_restoring: 0, ledger: Arc::default() }
+        Self {
+            cluster,
+            client,
+            mode: Mode::Deny,
+            max_restoring: DEFAULT_MAX_RESTORING,
+            ledger: Arc::default(),
+        }
     }
 
     /// Enforces denials, or turns them into warnings.
@@ -51,7 +57,8 @@ impl Guard {
         Self { mode, ..self }
     }
 
-    /// Lets each survivor of a removal be restoring this many cells, in place of none.
+    /// Lets each survivor of a removal be restoring this many cells, in place of 8.
+    /// A fleet's `celld-state/max-restoring` annotation beats it.
     pub fn with_max_restoring(self, max_restoring: u64) -> Self {
         Self { max_restoring, ..self }
     }

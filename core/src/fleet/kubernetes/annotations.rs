@@ -17,6 +17,8 @@ pub(crate) struct AnnotationValues {
     port: Option<String>,
     #[serde(rename = "celld-state/container", skip_serializing_if = "Option::is_none")]
     container: Option<String>,
+    #[serde(rename = "celld-state/max-restoring", skip_serializing_if = "Option::is_none")]
+    max_restoring: Option<String>,
     #[serde(rename = "celld-state/override-until", skip_serializing_if = "Option::is_none")]
     pub(crate) override_until: Option<String>,
 }
@@ -42,6 +44,11 @@ impl<'a> Annotations<'a> {
     pub(super) fn port(self) -> Result<u16, &'a str> {
         let parse = |value: &'a str| value.parse().map(NonZeroU16::get).map_err(|_| value);
         self.get(|all| &all.port).map_or(Ok(DEFAULT_PORT), parse)
+    }
+
+    /// How many cells a survivor may be restoring, or the value that isn't a number.
+    pub(crate) fn max_restoring(self) -> Option<Result<u64, &'a str>> {
+        self.get(|all| &all.max_restoring).map(|value| value.parse().map_err(|_| value))
     }
 
     /// Only the object that stands for the fleet can carry an override.

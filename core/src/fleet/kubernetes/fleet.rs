@@ -91,6 +91,11 @@ impl FleetRef {
         self.api(objects).metrics(&selector).err()?.query().cloned()
     }
 
+    /// What to fetch to tell whether a PodDisruptionBudget will refuse an eviction.
+    pub fn budgets_query(&self, objects: &Objects) -> Option<Query> {
+        self.api(objects).budgets().err()?.query().cloned()
+    }
+
     pub(crate) fn api<'a>(&self, objects: &'a Objects) -> Api<'a, '_> {
         Api { objects, namespace: &self.namespace }
     }

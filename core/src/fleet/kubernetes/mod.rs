@@ -4,6 +4,7 @@
 //! asks again until there is nothing left. Which Pods are members is decided here.
 
 mod annotations;
+mod budget;
 mod fleet;
 mod metrics;
 mod objects;
@@ -16,11 +17,12 @@ mod selector;
 mod shared;
 
 pub(crate) use annotations::{Annotations, OVERRIDE_ANNOTATION};
+pub use budget::Budget;
 pub use fleet::FleetRef;
 pub(crate) use fleet::ListError;
 pub(crate) use metrics::Metrics;
 pub use metrics::{PodMetrics, Usage};
-pub use objects::{Budget, CelldFleet, Kind, Workload};
+pub use objects::{CelldFleet, Kind, Workload};
 pub(crate) use objects::{FLEET_LABEL, GUARD_LABEL, Metadata};
 pub(crate) use owners::Owners;
 pub use pod::Pod;

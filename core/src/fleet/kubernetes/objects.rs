@@ -75,6 +75,16 @@ pub struct Workload {
     pub(crate) metadata: Metadata,
     #[serde(default)]
     pub(crate) spec: WorkloadSpec,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    status: Option<WorkloadStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+struct WorkloadStatus {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    observed_generation: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +97,8 @@ pub(crate) struct WorkloadSpec {
     pub(crate) selector: Option<Selector>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ordinals: Option<Ordinals>,
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    paused: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,6 +118,12 @@ impl Workload {
         self.metadata.label(GUARD_LABEL) == Some("true")
             && self.metadata.label(FLEET_LABEL).is_none()
             && !self.metadata.is_deleting()
+    }
+
+    /// Whether it is a paused Deployment whose controller has nothing left to see.
+    pub(crate) fn is_paused(&self) -> bool {
+        let seen = self.status.as_ref().and_then(|status| status.observed_generation);
+        self.spec.paused && seen.is_none_or(|seen| Some(seen) >= self.metadata.generation)
     }
 
     pub(crate) fn first_ordinal(&self) -> u32 {
@@ -166,26 +184,12 @@ impl CelldFleet {
         self.status.desired_replicas.filter(|desired| *desired > 0)
     }
 
-    /// Whether the operator has yet to see the latest edit, so that the status is out of date.
-    pub(crate) fn is_unreconciled(&self) -> bool {
-        self.status.observed_generation.is_some_and(|seen| Some(seen) < self.metadata.generation)
+    /// Whether the operator has seen the latest edit, if the status tells.
+    pub(crate) fn is_reconciled(&self) -> Option<bool> {
+        self.status.observed_generation.map(|seen| Some(seen) >= self.metadata.generation)
     }
 
     pub(crate) fn owns(&self, object: &Metadata) -> bool {
         object.label(FLEET_LABEL) == Some(&self.metadata.uid)
-    }
-}
-
-/// A PodDisruptionBudget.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Budget {
-    #[serde(default)]
-    spec: WorkloadSpec,
-}
-
-impl Budget {
-    pub(crate) fn covers(&self, pod: &Metadata) -> bool {
-        self.spec.selector.as_ref().is_some_and(|selector| selector.matches(&pod.labels))
     }
 }

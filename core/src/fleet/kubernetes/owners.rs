@@ -20,7 +20,7 @@ impl<'a> Owners<'a> {
 
     /// Changes whenever the workload is replaced or edited.
     pub(crate) fn revision(self) -> (&'a str, Option<u64>, u32) {
-        let Workload { metadata, spec } = self.workload;
+        let Workload { metadata, spec, .. } = self.workload;
         (&metadata.uid, metadata.generation, spec.replicas)
     }
 

@@ -31,10 +31,13 @@ struct PodStatus {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 struct PodCondition {
     #[serde(rename = "type")]
     kind: String,
     status: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_transition_time: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +124,26 @@ impl<'a> PodMember<'a> {
         container_runs && !self.pod.metadata.is_deleting() && !self.pod.is_finished()
     }
 
+    /// Since when it hasn't been Ready: the later of its Pod's condition and its container's start.
+    pub(crate) fn unready_since(&self) -> Option<Timestamp> {
+        // A Pod that no node has taken has only the condition that says so.
+        let condition = self.condition("Ready").or(self.condition("PodScheduled"))?;
+        let since = condition.last_transition_time.filter(|_| !self.is_ready())?;
+        Some(since.max(self.started_at().unwrap_or(since)))
+    }
+
+    /// A ReplicaSet drops the Pods of the lowest rank first. It goes by phase and then by
+    /// readiness, and never looks at whether a container runs.
+    pub(crate) fn drop_rank(&self) -> u8 {
+        match (self.pod.status.phase.as_str(), self.is_ready()) {
+            ("Running", true) => 5,
+            ("Running", false) => 4,
+            ("Unknown", true) => 3,
+            ("Unknown", false) => 2,
+            (_, ready) => ready.into(),
+        }
+    }
+
     /// The container's id and restart count, which are empty until it first starts.
     pub(crate) fn incarnation(&self) -> String {
         let name = |status: &ContainerStatus| format!("{} {}", status.id, status.restart_count);
@@ -141,8 +164,11 @@ impl<'a> PodMember<'a> {
     }
 
     fn is_ready(&self) -> bool {
-        let conditions = &self.pod.status.conditions;
-        conditions.iter().any(|condition| condition.kind == "Ready" && condition.status == "True")
+        self.condition("Ready").is_some_and(|condition| condition.status == "True")
+    }
+
+    fn condition(&self, kind: &str) -> Option<&'a PodCondition> {
+        self.pod.status.conditions.iter().find(|condition| condition.kind == kind)
     }
 
     pub(crate) fn address(&self, port: u16) -> Result<Address, Obstacle> {

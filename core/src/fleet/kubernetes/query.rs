@@ -128,9 +128,9 @@ impl LookupError {
         self.query().is_none() && !self.is_absence()
     }
 
-    /// Whether there is surely no such object.
+    /// Whether there is surely no such object. A 404 for its whole kind may be a proxy's.
     pub(crate) fn is_absence(&self) -> bool {
-        matches!(self, Self::Missing { .. } | Self::NotServed { .. })
+        matches!(self, Self::Missing { .. })
     }
 }
 

@@ -35,6 +35,12 @@ pub enum Removal {
 pub(crate) struct Plan<'a> {
     pub(super) removal: &'a Removal,
     pub(super) members: &'a Members<'a>,
+    /// The fleet stays smaller afterwards, so the survivors need room.
+    pub(super) for_good: bool,
+    /// The running members that the removal may stop.
+    pub(super) leavers: Vec<&'a Member<'a>>,
+    /// The most of them that it will. A Deployment picks among its Pods, so this may be fewer.
+    pub(super) casualties: usize,
 }
 
 fn size(count: u32) -> usize {
@@ -52,12 +58,49 @@ pub(super) fn is_within(member: &Member<'_>, range: &Range<u32>) -> bool {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(removal: &'a Removal, members: &'a Members<'a>) -> Self {
-        Self { removal, members }
+        let for_good = matches!(removal, Removal::ScaleIn { .. });
+        let mut plan = Self { removal, members, for_good, leavers: Vec::new(), casualties: 0 };
+        let running = members.list.iter().filter(|member| member.is_running());
+        match *removal {
+            Removal::Eviction { ref pod, .. } => plan.take(running.filter(|it| it.name == *pod), 1),
+            Removal::ScaleIn { replicas, first_ordinal } if plan.is_ordered() => {
+                let (before, after) = (plan.current_ordinals(), ordinals(first_ordinal, replicas));
+                let dropped = running.filter(|it| is_within(it, &before) && !is_within(it, &after));
+                plan.take(dropped, usize::MAX);
+            }
+            // Several ReplicaSets shrink in proportion, which may drop a Ready Pod and keep a Pending one.
+            Removal::ScaleIn { replicas, .. } if plan.active_replica_sets() > 1 => {
+                plan.take(running, size(plan.replicas().saturating_sub(replicas)).max(1));
+            }
+            Removal::ScaleIn { replicas, .. } => plan.shrink_replica_set(size(replicas)),
+        }
+        plan
     }
 
-    /// Whether the fleet stays smaller afterwards.
-    pub(super) fn is_for_good(&self) -> bool {
-        matches!(self.removal, Removal::ScaleIn { .. })
+    /// Notes that up to `most` of `candidates` will stop.
+    fn take(&mut self, candidates: impl Iterator<Item = &'a Member<'a>>, most: usize) {
+        let candidates: Vec<_> = candidates.collect();
+        self.casualties = self.casualties.saturating_add(candidates.len().min(most));
+        self.leavers.extend(candidates);
+    }
+
+    /// A ReplicaSet drops its Pods rank by rank, and within a rank it may pick any.
+    fn shrink_replica_set(&mut self, replicas: usize) {
+        let rank = |member: &Member<'_>| {
+            member.pod.filter(|pod| !pod.metadata().is_deleting()).map(|pod| pod.drop_rank())
+        };
+        let list = &self.members.list;
+        let mut surplus = list.iter().filter_map(rank).count().saturating_sub(replicas);
+        let mut ranks = 0..=u8::MAX;
+        while let Some(lowest) = ranks.next().filter(|_| surplus > 0) {
+            let pods = list.iter().filter(|member| rank(member) == Some(lowest));
+            self.take(pods.clone().filter(|member| member.is_running()), surplus);
+            surplus = surplus.saturating_sub(pods.count());
+        }
+    }
+
+    fn active_replica_sets(&self) -> usize {
+        self.members.controllers.iter().filter(|set| set.spec.replicas > 0).count()
     }
 
     pub(super) fn is_ordered(&self) -> bool {
@@ -88,30 +131,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn running(&self) -> impl Iterator<Item = &Member<'_>> {
-        self.members.list.iter().filter(|member| member.is_running())
-    }
-
-    /// The most running members that the removal could stop.
-    pub(super) fn casualties(&self) -> usize {
-        match *self.removal {
-            Removal::Eviction { ref pod, .. } => {
-                self.running().filter(|it| it.name == *pod).count()
+    /// Whether a member would remain if the fleet also scaled in to `replicas`.
+    pub(super) fn spares_a_member_of(&self, replicas: u32) -> bool {
+        let first = ordinals(self.current_ordinals().start, 1);
+        let takes_the_last = match self.removal {
+            Removal::Eviction { .. } => {
+                !self.is_ordered() || self.leavers.iter().any(|it| is_within(it, &first))
             }
-            Removal::ScaleIn { replicas, first_ordinal } if self.is_ordered() => {
-                let (before, after) = (self.current_ordinals(), ordinals(first_ordinal, replicas));
-                self.running().filter(|it| is_within(it, &before) && !is_within(it, &after)).count()
-            }
-            // One ReplicaSet drops its Pods that don't run first. Several shrink in proportion,
-            // which may drop a Ready Pod and keep a Pending one.
-            Removal::ScaleIn { replicas, .. } => {
-                let running = self.running().count();
-                match self.members.controllers.iter().filter(|set| set.spec.replicas > 0).count() {
-                    0 | 1 => running.saturating_sub(size(replicas)),
-                    _ => running.min(size(self.replicas().saturating_sub(replicas)).max(1)),
-                }
-            }
-        }
+            Removal::ScaleIn { .. } => false,
+        };
+        replicas > takes_the_last.into()
     }
 
     pub(super) fn takes_the_only_member(&self) -> bool {

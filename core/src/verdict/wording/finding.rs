@@ -34,6 +34,7 @@ impl Display for Finding {
 
             Terminating => write!(f, "terminating"),
             NotReady => write!(f, "not Ready"),
+            Wedged { since } => write!(f, "wedged, not Ready since {since}"),
             NoContainer { container } => write!(
                 f,
                 "has no container {}: name celld's with the annotation `celld-state/container`",
@@ -93,7 +94,11 @@ impl Display for Finding {
             CellsMoving { pending, swapping } => {
                 write!(f, "{} pending, {swapping} swapping", counted(pending, "cell"))
             }
-            Restoring { cells, .. } => write!(f, "{} restoring", counted(cells, "cell")),
+            Restoring { cells, limit } => {
+                write!(f, "{} restoring, over the limit of {limit}", counted(cells, "cell"))
+            }
+            Queued { cells } => write!(f, "{} queued", counted(cells, "cold start")),
+            Draining => write!(f, "draining, so it is leaving too"),
             RestoringUnknown => write!(f, "doesn't say whether cells are restoring"),
             NoRoom { signs } => write!(
                 f,
@@ -106,6 +111,22 @@ impl Display for Finding {
                 write!(f, "{needed} should stay, and {members} would")
             }
             Reserved { removal } => write!(f, "{removal} was just allowed and hasn't taken effect"),
+            TakingTurns { until } => write!(
+                f,
+                "this one was just allowed and hasn't taken effect, so others have a turn until {until}"
+            ),
+            Recovering { until } => {
+                write!(f, "may still be recovering, and counts as wedged from {until}")
+            }
+            NoMajority { settled, expected } => write!(
+                f,
+                "only {settled} of {expected} are Ready and settled, so wedged members may hold the only recovery data"
+            ),
+            BadLimit { value } => write!(
+                f,
+                "celld-state/max-restoring is ignored: {} is not a whole number",
+                quoted(value)
+            ),
             ScaleInPending { from, to } => {
                 write!(f, "the operator has yet to scale in from {from} to {to}")
             }
@@ -124,6 +145,24 @@ impl Display for Finding {
 
             Overridden { until } => write!(f, "unchecked: the guard is overridden until {until}"),
             OnlyMember => write!(f, "this is the only member: the fleet is down until it returns"),
+            WedgedLeaves => write!(
+                f,
+                "the member that leaves is wedged, and takes along whatever only it holds"
+            ),
+            LastOnExpected => write!(f, "the only members on the expected version would leave"),
+            VersionUnchecked => {
+                write!(f, "the version went unchecked: this celld doesn't report one")
+            }
+            BudgetRefuses { namespace, pod } => write!(
+                f,
+                "a PodDisruptionBudget will refuse: kubectl delete pod -n {} {}",
+                Printable(namespace),
+                Printable(pod)
+            ),
+            FleetsNotServed => write!(
+                f,
+                "unchecked: the Pod has a CelldFleet's label, but the API server serves no CelldFleets"
+            ),
             LoadUnchecked { members } => write!(
                 f,
                 "load went unchecked on {}: there is no sample to go by",

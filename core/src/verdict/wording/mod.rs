@@ -5,7 +5,7 @@ mod list;
 mod ruling;
 
 use self::list::lines;
-pub(crate) use self::ruling::{denial, ruling, warnings};
+pub(crate) use self::ruling::{denial, departure, ruling, warnings};
 use super::{CapacityReport, Finding, FleetFinding, Reason, Report, VersionCount};
 use crate::{
     prelude::*,

@@ -6,7 +6,7 @@ use super::{list::brief, message};
 use crate::{
     fleet::kubernetes::{FleetRef, OVERRIDE_ANNOTATION},
     prelude::*,
-    text::clipped,
+    text::{Printable, clipped},
     time::Timestamp,
     verdict::{Finding, FleetFinding, Removal, Rule, finding::Topic, removal::Ruling},
 };
@@ -35,6 +35,7 @@ fn summary(Ruling { rule, findings }: &Ruling) -> &'static str {
         }
         Rule::Unsettled => "the members that would stay aren't settled",
         Rule::NoRoom => "the members that would stay may lack room",
+        Rule::Safe if any(|it| *it == Finding::WedgedLeaves) => "enough members are settled",
         Rule::Safe => "the members that stay are settled",
     }
 }
@@ -55,8 +56,12 @@ pub(crate) fn denial(
     now: Timestamp,
 ) -> String {
     let (namespace, until) = (&fleet.namespace, now.plus(SUGGESTED_OVERRIDE).whole_seconds());
+    let restoring =
+        denied.findings.iter().any(|it| matches!(it.finding, Finding::Restoring { .. }));
+    let remedy =
+        if restoring { " The annotation celld-state/max-restoring sets that limit." } else { "" };
     format!(
-        "{removal} is unsafe for {fleet} now: {}. To override for 15 minutes: \
+        "{removal} is unsafe for {fleet} now: {}.{remedy} To override for 15 minutes: \
          kubectl annotate --overwrite -n {namespace} {fleet} {OVERRIDE_ANNOTATION}={until}",
         ruling(denied)
     )
@@ -77,4 +82,10 @@ pub(crate) fn warnings(removal: Option<&Removal>, ruling: &Ruling) -> Vec<String
         (_, findings) => brief(findings, WARNING_ROOM),
     };
     lines.iter().take(MAX_WARNINGS).map(|line| format!("{WARNING_PREFIX}{line}")).collect()
+}
+
+/// The answer to "may this member go?".
+pub(crate) fn departure(member: &str, answer: &Ruling) -> String {
+    let verb = if answer.rule.denies() { "may not go yet" } else { "may go" };
+    format!("{} {verb}: {}", Printable(member), ruling(answer))
 }

@@ -1,6 +1,6 @@
 //! The admission policy's settings.
 
-use celld_state::admission;
+use celld_state::{DEFAULT_MAX_RESTORING, admission};
 use celld_state_host::{Client, Guard};
 
 use super::{Route, cluster::ClusterArgs};
@@ -11,8 +11,8 @@ pub(crate) struct GuardArgs {
     /// What becomes of a denial
     #[arg(long, default_value = "deny")]
     mode: Mode,
-    /// How many cells a member that stays may be restoring
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    /// How many cells a member that stays may be restoring, unless its fleet's celld-state/max-restoring says
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_RESTORING)]
     max_restoring: u64,
     #[command(flatten)]
     cluster: ClusterArgs,

@@ -8,20 +8,27 @@ use super::table::{
     Row,
 };
 
-const COLUMNS: [Column; 6] = [
+const COLUMNS: [Column; 7] = [
     Text("MEMBER"),
     Text("VERSION"),
     Figure("CELLS"),
     Figure("PENDING"),
     Figure("SWAPPING"),
+    Figure("RESTORING"),
     Text("HOLD-UP"),
 ];
 
 pub(crate) fn convergence(report: &Report) -> String {
-    table::verdict(&report.condition, &COLUMNS, report.application.nodes.iter().map(row).collect())
+    let nodes = &report.application.nodes;
+    let restoring = nodes.iter().any(|node| node.restoring_cells > Some(0));
+    table::verdict(
+        &report.condition,
+        &COLUMNS,
+        nodes.iter().map(|node| row(node, restoring)).collect(),
+    )
 }
 
-fn row(node: &NodeRow) -> Row {
+fn row(node: &NodeRow, show_restoring: bool) -> Row {
     let figure = |cells: Option<u64>| cells.map(|cells| cells.to_string());
     let hold_up = node.hold_up.as_ref().map(|hold_up| match node.message {
         Some(_) => format!("{}: {hold_up}", node.reason),
@@ -33,6 +40,7 @@ fn row(node: &NodeRow) -> Row {
         figure(node.resident_cells),
         figure(node.pending_cells),
         figure(node.swapping_cells),
+        figure(node.restoring_cells.filter(|_| show_restoring)),
         hold_up,
     ];
     Row { cells, troubled: !node.findings.is_empty() }

@@ -1,13 +1,34 @@
 //! What to do about a finding, in this command's own flags. The core names none.
 
-use celld_state::{FailureKind, Finding, FleetFinding, Report};
+use std::collections::BTreeSet;
+
+use celld_state::{FailureKind, Finding, FleetFinding, RemovalReport, Report};
 
 /// Each hint that fits one of the findings, once.
 pub(super) fn for_findings(findings: &[FleetFinding]) -> Vec<&'static str> {
-    let mut hints: Vec<_> = findings.iter().filter_map(|it| for_finding(&it.finding)).collect();
-    hints.sort_unstable();
-    hints.dedup();
-    hints
+    distinct(findings.iter().filter_map(|it| for_finding(&it.finding)))
+}
+
+/// The same, with the settings that bear on a denial.
+pub(super) fn for_removal(report: &RemovalReport) -> Vec<&'static str> {
+    let hint = |FleetFinding { finding, .. }: &FleetFinding| match finding {
+        Finding::Restoring { .. } => Some(
+            "--max-restoring sets how many cells may be restoring; on Kubernetes, so does the \
+             annotation celld-state/max-restoring",
+        ),
+        Finding::OffVersion { expected: None, .. } => Some(
+            "--expect-version tells which version is the wrong one, and members on that may go",
+        ),
+        Finding::NoRoom { .. } | Finding::NobodyStays if report.for_good => {
+            Some("--for-good needs others with room; without it, the question is about a restart")
+        }
+        finding => for_finding(finding),
+    };
+    distinct(report.findings.iter().filter_map(hint))
+}
+
+fn distinct(hints: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
+    hints.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn for_finding(finding: &Finding) -> Option<&'static str> {

@@ -6,10 +6,11 @@ mod decision;
 mod fleets;
 mod hints;
 mod progress;
+mod removal;
 mod state;
 mod table;
 
-use celld_state::{CapacityReport, Condition, FleetFinding, Report, Status};
+use celld_state::{CapacityReport, Condition, FleetFinding, RemovalReport, Report, Status};
 use console::{StyledObject, style};
 
 use serde::Serialize;
@@ -18,7 +19,7 @@ pub(crate) use self::{
     decision::decision,
     fleets::fleets,
     hints::failed_adoption,
-    progress::Progress,
+    progress::{Changes, Progress},
     state::{mishap, state},
 };
 use crate::output::{self, Exit, Format};
@@ -26,7 +27,7 @@ use crate::output::{self, Exit, Format};
 /// A report on a fleet, whatever its question.
 pub(crate) trait Verdict: Serialize {
     fn condition(&self) -> &Condition;
-    fn findings(&self) -> Vec<FleetFinding>;
+    fn hints(&self) -> Vec<&'static str>;
     fn table(&self) -> String;
 }
 
@@ -35,8 +36,8 @@ impl Verdict for Report {
         &self.condition
     }
 
-    fn findings(&self) -> Vec<FleetFinding> {
-        self.all_findings()
+    fn hints(&self) -> Vec<&'static str> {
+        hints::for_findings(&self.all_findings())
     }
 
     fn table(&self) -> String {
@@ -49,8 +50,8 @@ impl Verdict for CapacityReport {
         &self.condition
     }
 
-    fn findings(&self) -> Vec<FleetFinding> {
-        self.all_findings()
+    fn hints(&self) -> Vec<&'static str> {
+        hints::for_findings(&self.all_findings())
     }
 
     fn table(&self) -> String {
@@ -58,15 +59,34 @@ impl Verdict for CapacityReport {
     }
 }
 
+impl Verdict for RemovalReport {
+    fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    fn hints(&self) -> Vec<&'static str> {
+        hints::for_removal(self)
+    }
+
+    fn table(&self) -> String {
+        removal::removal(self)
+    }
+}
+
 /// Prints a report and the hints that go with it, and gives its exit status.
 pub(crate) fn verdict(report: &impl Verdict, format: Format) -> anyhow::Result<Exit> {
     format.print(report, Verdict::table)?;
-    print_hints(&report.findings(), format)?;
+    write_hints(report.hints(), format)?;
     Ok(report.condition().status.into())
 }
 
 pub(crate) fn print_hints(findings: &[FleetFinding], format: Format) -> anyhow::Result<()> {
-    for hint in hints::for_findings(findings) {
+    write_hints(hints::for_findings(findings), format)
+}
+
+/// Under a table, or where they can't spoil the JSON.
+fn write_hints(hints: Vec<&'static str>, format: Format) -> anyhow::Result<()> {
+    for hint in hints {
         match format {
             Format::Table => output::line(format_args!("hint: {hint}"))?,
             Format::Json => output::note(format_args!("hint: {hint}")),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use celld_state::{Condition, NodeRow, Report};
+use celld_state::{Condition, NodeRow, Report, Timestamp};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::output;
@@ -12,7 +12,19 @@ const TEMPLATE: &str = "{spinner} {elapsed:>3} {bar:30.cyan/blue} {human_pos}/{h
 /// The bar is cleared when this is dropped.
 pub(crate) struct Progress {
     bar: ProgressBar,
-    shown: Option<Condition>,
+    changes: Changes,
+}
+
+/// Writes a line whenever a verdict differs from the last.
+#[derive(Default)]
+pub(crate) struct Changes(Option<Condition>);
+
+impl Changes {
+    pub(crate) fn show(&mut self, time: Timestamp, condition: &Condition) {
+        if self.0.replace(condition.clone()).as_ref() != Some(condition) {
+            output::note(format_args!("{time} {}: {}", condition.reason, condition.message));
+        }
+    }
 }
 
 impl Progress {
@@ -20,7 +32,7 @@ impl Progress {
         let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
         Self {
             bar: ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear),
-            shown: None,
+            changes: Changes::default(),
         }
     }
 
@@ -33,12 +45,8 @@ impl Progress {
             self.bar.set_prefix(condition.reason.to_string());
             self.bar.set_message(condition.message.clone());
             self.bar.enable_steady_tick(Duration::from_millis(120));
-        } else if self.shown.as_ref() != Some(condition) {
-            output::note(format_args!(
-                "{} {}: {}",
-                report.application.observed_at, condition.reason, condition.message
-            ));
-            self.shown = Some(condition.clone());
+        } else {
+            self.changes.show(report.application.observed_at, condition);
         }
     }
 }
