@@ -33,6 +33,9 @@ async fn assert_decodes(name: &str, body: &[u8], expected: &Value) {
         let result = engine.decode(body, DEFAULT_MAX_BYTES).await.unwrap();
         assert_eq!(result, celld_state::decode(body, DEFAULT_MAX_BYTES), "{name}, {engine_name}");
         let mut answer = serde_json::to_value(Answer::from(&result)).unwrap();
+        // The cases hold only the parts that the operator's decoder gives too.
+        let parts = ["error", "application", "capacity"];
+        answer.as_object_mut().unwrap().retain(|name, _| parts.contains(&name.as_str()));
         for path in ["/error", "/application/error", "/capacity/error"] {
             if let Some(Value::Object(error)) = answer.pointer_mut(path) {
                 assert_ne!(error.remove("message").unwrap(), "", "{name}, {engine_name}");

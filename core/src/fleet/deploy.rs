@@ -47,7 +47,7 @@ pub struct Deployed {
 pub enum DeployError {
     /// It has no deploy.
     #[error(
-        "it holds no deploy: no `{VERSION_LINE}` line, and no JSON row with a `worker` and a \
+        "it holds no deploy: no `{VERSION_LINE}` line, and no row of `--json` with a `worker` and a \
          `version`. Did `celld deploy` fail?"
     )]
     NoDeploy,
@@ -57,6 +57,9 @@ pub enum DeployError {
     /// Its last row has an empty `worker` or `version`.
     #[error("its `worker` or `version` is empty")]
     Empty,
+    /// Its last row has characters that were lost in decoding.
+    #[error("its `worker` or `version` is not UTF-8")]
+    Garbled,
     /// Unknown text follows its last version, as a dry run's note does.
     #[error("its version is followed by {}, so it may be from a dry run", quoted(.0))]
     Qualified(String),
@@ -131,6 +134,9 @@ impl DeployLog {
             (None, None) => self.bare_row = Some(deploy).filter(|_| !empty),
             (Some(true), _) => self.fault = Some(DeployError::DryRun),
             _ if empty => self.fault = Some(DeployError::Empty),
+            _ if [worker, version].iter().any(|it| it.contains(char::REPLACEMENT_CHARACTER)) => {
+                self.fault = Some(DeployError::Garbled);
+            }
             _ => self.deployed(deploy),
         }
     }

@@ -62,7 +62,9 @@ fn missing_data_is_no_sample_and_comes_before_a_shortage() {
         (&mut node(2), NoSample::Unavailable),
         (node(0).set("node_load", Value::Null), NoSample::Unavailable),
         (node(0).unset("shutdown.runtime_generation"), NoSample::Unavailable),
-        (node(0).unset("shutdown"), NoSample::Unsupported),
+        (&mut legacy(), NoSample::Unsupported),
+        (stock().set("node_load", Value::Null), NoSample::Unavailable),
+        (stock().set("node_load.rss_bytes", Value::Null), NoSample::Unavailable),
         (node(0).set("shutdown.schema_version", 2), NoSample::Unsupported),
     ] {
         let evidence = poll(&[body.clone(), short.clone(), node(2)]);

@@ -53,7 +53,7 @@ fn saved_evidence() {
 fn admission_steps() {
     let (cluster, review) = (Cluster::new(PlainStatefulSet, 2), eviction("chat-1"));
     let settled = json!(cluster.admit(&review).facts);
-    let unsettled = cluster.with(|it| it.nodes[0].set("restoring", 2)).admit(&review).facts;
+    let unsettled = cluster.with(|it| it.nodes[0].set("restoring", 9)).admit(&review).facts;
     let facts = [
         json!({"now": at(0)}),
         settled.clone().unset("readings").take(),
@@ -75,6 +75,9 @@ fn empty_lists_are_left_out_of_a_report() {
 fn evidence_keeps_no_secret_no_cell_id_and_no_unread_field() {
     for layout in Layout::ALL {
         let mut cluster = Cluster::new(layout, 2);
+        for object in [&mut cluster.workload].into_iter().chain(&mut cluster.replica_sets) {
+            object.set("status.observedGeneration", 1);
+        }
         let clean = serde_json::to_string(&cluster.poll()).unwrap();
         assert!(!clean.contains("Room:") && !clean.contains("celld:1"), "{clean}");
 

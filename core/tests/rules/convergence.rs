@@ -6,11 +6,6 @@ use celld_state::{
 
 use crate::support::*;
 
-fn on(version: &str, mut node: Value) -> Value {
-    node.set("deployment.prefix", format!("deploy/chat/{version}"));
-    node.set("deployment.version", version).take()
-}
-
 fn pending(mut node: Value) -> Value {
     node.set("deployment.cells.Room:a", 1).take()
 }

@@ -61,7 +61,11 @@ fn the_conformance_cases() {
             None => BASE64_STANDARD.decode(case["bodyBase64"].as_str().unwrap()).unwrap(),
         };
         let answer = celld_state::json::decode(&body, DEFAULT_MAX_BYTES);
-        assert_eq!(slow_decoder::without_messages(&answer), case["expect"], "{}", case["name"]);
+        let answer = slow_decoder::without_messages(&answer);
+        // The cases hold what the operator's decoder gives too. The slow decoder checks the rest.
+        for member in ["error", "application", "capacity"] {
+            assert_eq!(answer[member], case["expect"][member], "{}", case["name"]);
+        }
         slow_decoder::assert_agrees(&body);
     }
 }
@@ -100,7 +104,7 @@ fn an_identity_may_reach_128_bytes() {
     let identified = |identity: &str| with("shutdown.runtime_generation", identity);
     assert!(identified(&"é".repeat(64)).is_sound());
 
-    let State { application, capacity } = identified(&"é".repeat(65));
+    let State { application, capacity, .. } = identified(&"é".repeat(65));
     assert_eq!([application.unwrap_err().kind, capacity.unwrap_err().kind], [Identity; 2]);
 }
 
@@ -126,7 +130,8 @@ fn a_state_is_sound_when_a_part_decoded_and_none_is_wrong() {
         (&mut node(0), true),
         (node(0).unset("shutdown"), true),
         (node(0).unset("deployment"), true),
-        (node(0).unset("shutdown").unset("deployment"), false),
+        (node(0).unset("shutdown").unset("deployment"), true),
+        (node(0).unset("shutdown").unset("deployment").unset("node_load"), false),
         (node(0).unset("occupied"), false),
         (node(0).unset("deployment.version"), false),
         (node(0).unset("shutdown.runtime_generation"), false),

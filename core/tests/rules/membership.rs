@@ -162,21 +162,24 @@ fn finished_pods_other_pods_and_sidecars_change_nothing() {
         &Layout::ALL,
         Converged,
         &[
-            (|it| it.add_pod().set("status.phase", "Failed").set("status.podIP", "127.0.0.1"), ""),
+            (
+                |it| it.add_pod().set("status.phase", "Failed").set("status.podIP", "127.0.0.1"),
+                "3 members agree",
+            ),
             (
                 |it| {
                     it.add_pod().set("status.phase", "Succeeded").unset("metadata.ownerReferences")
                 },
-                "",
+                "3 members agree",
             ),
-            (|it| it.add_pod().set("metadata.labels", json!({"app": "blog"})), ""),
+            (|it| it.add_pod().set("metadata.labels", json!({"app": "blog"})), "3 members agree"),
             (
                 |it| {
                     let statuses =
                         json!([{"name": "proxy", "state": {"waiting": {}}}, it.container(0)]);
                     it.pods[0].set("status.containerStatuses", statuses)
                 },
-                "",
+                "3 members agree",
             ),
         ],
     );
@@ -212,9 +215,9 @@ fn the_expected_number_is_the_larger_of_the_workloads_and_the_desired() {
         &Layout::OPERATED,
         Converged,
         &[
-            (|it| it.fleet.set("status.desiredReplicas", 2), ""),
-            (|it| it.fleet.set("spec.replicas", 9), ""),
-            (|it| it.fleet.unset("status"), ""),
+            (|it| it.fleet.set("status.desiredReplicas", 2), "3 members agree"),
+            (|it| it.fleet.set("spec.replicas", 9), "3 members agree"),
+            (|it| it.fleet.unset("status"), "3 members agree"),
         ],
     );
 }

@@ -10,11 +10,12 @@ use crate::{
 };
 
 /// Where a document may differ from a good one.
-const PATHS: [&str; 16] = [
+const PATHS: [&str; 17] = [
     "deployment.cells.Room:a",
     "deployment.cells.Room:😀",
     "deployment.cells",
     "deployment.generation",
+    "deployment.isolates.services",
     "deployment.isolates",
     "deployment.swapping",
     "deployment.version",

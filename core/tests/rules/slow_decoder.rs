@@ -16,7 +16,7 @@ pub(crate) fn assert_agrees(body: &[u8]) {
 
 pub(crate) fn without_messages(answer: &str) -> Value {
     let mut answer: Value = serde_json::from_str(answer).unwrap();
-    for pointer in ["/error", "/application/error", "/capacity/error"] {
+    for pointer in ["/error", "/application/error", "/capacity/error", "/load/error"] {
         if let Some(Value::Object(error)) = answer.pointer_mut(pointer) {
             error.remove("message").expect("an error has a message");
         }
@@ -43,7 +43,49 @@ fn answers(body: &[u8]) -> Vec<Value> {
     if !refusals.is_empty() {
         return refusals;
     }
-    vec![json!({"application": application(&tree), "capacity": capacity(&tree)})]
+    let mut state = json!({"application": application(&tree), "capacity": capacity(&tree), "load": load(&tree)});
+    if tree.get("shutdown").is_none_or(|it| it.scalar() == Some(&Value::Null)) {
+        state["stock"] = true.into();
+    }
+    let (signs, workers) = (partial_load(&tree), co_hosted(&tree));
+    if state["load"].get("error").is_some() && signs != json!({}) {
+        state["partialLoad"] = signs;
+    }
+    if state["application"].get("error").is_none() && !workers.is_empty() {
+        state["coHosted"] = workers.into();
+    }
+    vec![state]
+}
+
+fn co_hosted(tree: &Tree) -> Vec<String> {
+    let Some(Tree::Object(services)) = tree.get("deployment.isolates.services") else {
+        return Vec::new();
+    };
+    let path = tree.text("deployment.prefix").and_then(|prefix| prefix.strip_prefix("deploy/"));
+    let primary = path.and_then(|path| path.rfind('/').map(|end| &path[..end]));
+    let cut = |name: &String| {
+        String::from_utf8_lossy(&name.as_bytes()[..name.len().min(256)]).into_owned()
+    };
+    let mut names: Vec<_> = services.iter().map(|(name, _)| cut(name)).collect();
+    names.sort();
+    names.into_iter().take(101).filter(|name| Some(name.as_str()) != primary).take(100).collect()
+}
+
+fn partial_load(tree: &Tree) -> Value {
+    let figures = [
+        ("restoring", "restoring"),
+        ("capacityWaiting", "capacity_waiting"),
+        ("activationWaiting", "activation_waiting"),
+    ];
+    let flags = [
+        ("draining", "node_load.draining"),
+        ("pressured", "node_load.pressured"),
+        ("memoryHeadroom", "node_load.memory_headroom"),
+    ];
+    let figures =
+        figures.into_iter().filter_map(|(name, path)| Some((name, json!(tree.figure(path)?))));
+    let flags = flags.into_iter().filter_map(|(name, path)| Some((name, json!(tree.flag(path)?))));
+    figures.chain(flags).collect()
 }
 
 fn error(kind: &str) -> Value {
@@ -92,10 +134,21 @@ fn capacity(tree: &Tree) -> Value {
     if !(1..=128).contains(&identity.len()) {
         return error("identity");
     }
-    let flag = |path| tree.get(path)?.scalar()?.as_bool();
+    let mut part = load(tree);
+    if part.get("error").is_some() {
+        return error("invalid");
+    }
+    part["runtimeGeneration"] = identity.into();
+    part
+}
+
+fn load(tree: &Tree) -> Value {
+    if tree.get("node_load").is_none() {
+        return error("unsupported");
+    }
+    let flag = |path| tree.flag(path);
     let fields = || {
         Some(json!({
-            "runtimeGeneration": identity,
             "capacityWaiting": tree.figure("capacity_waiting")?,
             "activationWaiting": tree.figure("activation_waiting")?,
             "restoring": tree.figure("restoring")?,
@@ -136,6 +189,10 @@ impl Tree {
 
     fn text(&self, path: &str) -> Option<&str> {
         self.get(path)?.scalar()?.as_str()
+    }
+
+    fn flag(&self, path: &str) -> Option<bool> {
+        self.get(path)?.scalar()?.as_bool()
     }
 
     fn number(&self, path: &str) -> Option<u64> {

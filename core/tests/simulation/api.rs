@@ -45,11 +45,11 @@ impl World {
         let number = || query.path.rsplit('-').next().unwrap().parse::<u32>().unwrap();
         match query.slot {
             Slot::Fleet => {
-                truth.desired = self.desired;
+                (truth.desired, truth.held) = (self.desired, self.holds);
                 objects.fleet = lookup(outage, Some(self.fleet()));
             }
             Slot::Workload => {
-                truth.replicas = self.replicas;
+                (truth.replicas, truth.paused) = (self.replicas, self.paused);
                 objects.workload = lookup(outage, Some(self.workload()));
             }
             Slot::Pods => {
@@ -101,7 +101,7 @@ impl World {
                 body
             }
             Some(Fault::Misrouted(_)) | None => {
-                truth.answers.push(Answer::new(target, member, self.now_ms));
+                truth.answers.push(Answer::new(target, member, self));
                 whole()
             }
         };
@@ -147,17 +147,19 @@ impl World {
     fn fleet(&self) -> String {
         let profile = if self.layout == Layout::StatefulSet { "PersistentFleet" } else { "Bucket" };
         let desired = self.desired;
+        let seen = if self.holds { r#","observedGeneration":1"# } else { "" };
         format!(
-            r#"{{"metadata":{{"uid":"fleet"}},"spec":{{"profile":"{profile}","replicas":{desired}}},
-            "status":{{"desiredReplicas":{desired}}}}}"#
+            r#"{{"metadata":{{"uid":"fleet","generation":1}},"spec":{{"profile":"{profile}","replicas":{desired}}},
+            "status":{{"desiredReplicas":{desired}{seen}}}}}"#
         )
     }
 
     fn workload(&self) -> String {
         let (labels, generation, replicas) = (self.labels(), self.generation, self.replicas);
+        let paused = self.paused && self.layout == Layout::Deployment;
         format!(
             r#"{{"metadata":{{"uid":"chat","generation":{generation},{labels}}},
-            "spec":{{"replicas":{replicas},"selector":{{"matchLabels":{{"app":"chat"}}}}}}}}"#
+            "spec":{{"replicas":{replicas},"paused":{paused},"selector":{{"matchLabels":{{"app":"chat"}}}}}}}}"#
         )
     }
 
@@ -170,6 +172,7 @@ impl World {
     fn pod(&self, pod: Pod) -> String {
         let Pod { number, uid, host, process, .. } = pod;
         let (labels, started) = (self.labels(), Timestamp::from_millis(pod.started_ms));
+        let since = Timestamp::from_millis(pod.since_ms);
         let owner = match (pod.stray, self.layout, pod.surge) {
             (true, ..) => owner("Job", "other"),
             (_, Layout::StatefulSet, _) => owner("StatefulSet", "chat"),
@@ -189,7 +192,7 @@ impl World {
         format!(
             r#"{{"metadata":{{"name":"chat-{number}","uid":"{uid}",{deletion}{labels},{owner}}},
             "status":{{"phase":"{phase}","podIP":"127.0.0.{host}",
-            "conditions":[{{"type":"Ready","status":"{ready}"}}],
+            "conditions":[{{"type":"Ready","status":"{ready}","lastTransitionTime":"{since}"}}],
             "containerStatuses":[{{"name":"celld","containerID":"{process}","state":{{{state}}}}}]}}}}"#
         )
     }

@@ -12,6 +12,10 @@ pub(crate) enum Event {
     RollBack,
     /// Every node notices the pointer, and begins to move its cells.
     Adoption,
+    /// Somebody sends `POST /reload` to most nodes.
+    Reload,
+    /// Several Pods stop being Ready, and about five minutes pass.
+    Wedge,
     /// Every fault ends and every node comes to rest.
     Mend,
     /// One step of the operator, a controller or a kubelet.
@@ -50,9 +54,9 @@ pub(crate) enum Mishap {
     IsReplaced,
 }
 
-const EVENTS: [Event; 13] = [
+const EVENTS: [Event; 15] = [
     Deploy, Deploy, RollBack, Adoption, Mend, Reconcile, Reconcile, Scale, Write, Stray, Surge,
-    Outage, Stall,
+    Outage, Stall, Reload, Wedge,
 ];
 const MISHAPS: [Mishap; 15] = [
     MovesACell,
@@ -86,7 +90,12 @@ impl World {
 
     /// What happens between two steps of a poll.
     pub(crate) fn tick(&mut self) {
-        self.now_ms += self.rng.i64(0..200);
+        self.now_ms += self.rng.i64(0..self.latency_ms);
+        for Member { pod, .. } in &mut self.members {
+            if self.flapping == Some(pod.number) {
+                pod.enter(if pod.serves() { Phase::Unready } else { Phase::Ready }, self.now_ms);
+            }
+        }
         while self.rng.f32() < self.unrest {
             self.any_event();
         }
@@ -102,7 +111,7 @@ impl World {
         self.apply(event);
     }
 
-    fn apply(&mut self, event: Event) {
+    pub(crate) fn apply(&mut self, event: Event) {
         self.history.push(event);
         match event {
             Deploy => {
@@ -112,10 +121,25 @@ impl World {
             }
             RollBack => self.point_at(self.pointers[1]),
             Adoption => (0..self.members.len()).for_each(|index| self.adopt(index)),
+            Reload => {
+                for Member { node, .. } in self.members.iter_mut().filter(|_| self.rng.u8(..8) > 0)
+                {
+                    node.reload();
+                    node.settle();
+                }
+            }
+            Wedge => {
+                for index in 0..self.members.len() {
+                    if self.rng.u8(..5) < 2 {
+                        self.befall(index, LosesReadiness);
+                    }
+                }
+                self.now_ms += self.rng.i64(280_000..400_000);
+            }
             Mend => self.mend(),
             Reconcile => _ = self.reconcile(),
             Scale => {
-                let replicas = self.rng.u32(1..=4);
+                let replicas = self.rng.u32(1..=5);
                 self.scale(replicas);
             }
             Write => self.land_write(),
@@ -154,13 +178,15 @@ impl World {
 
     fn befall(&mut self, index: usize, mishap: Mishap) {
         // Only the fork tells one process from another, and only a list of addresses can be wrong.
-        let may_misroute = self.layout == Layout::Addresses && self.runtimes == [Runtime::Fork];
+        let may_misroute = self.layout == Layout::Addresses
+            && self.runtimes == [Runtime::Fork]
+            && self.api.is_none();
         let (Member { pod, node, fault }, rng) = (&mut self.members[index], &mut self.rng);
         match mishap {
             MovesACell => node.swap_cells(1),
             FailsToAdopt => node.fails_to_adopt = true,
             SwapsWithNoDeploy => node.swapping = 1,
-            Restores => node.load.restoring = 1,
+            Restores => node.load.restoring = rng.u64(7..=10),
             RunsShort => match rng.u8(..5) {
                 0 => node.load.pressured = true,
                 1 => node.load.low_memory = true,
@@ -177,10 +203,10 @@ impl World {
                 *fault = rng.choice([Hang, CutOff, Recovering, ActorStopped, ControlOnly]);
             }
             Heals => self.heal(index),
-            LosesReadiness if pod.phase == Phase::Ready => pod.phase = Phase::Unready,
+            LosesReadiness if pod.phase == Phase::Ready => pod.enter(Phase::Unready, self.now_ms),
             LosesReadiness => {}
             Restarts => self.start(index),
-            Crashes => pod.phase = Phase::Crashed,
+            Crashes => pod.enter(Phase::Crashed, self.now_ms),
             Terminates => pod.terminating = true,
             Fails => pod.phase = Phase::Failed,
             IsReplaced => {

@@ -1,16 +1,18 @@
-//! Polls and reviews as a host does them, with the world moving on between any two steps.
+//! Polls as a host does, with the world moving on between any two steps.
+
+use std::rc::Rc;
 
 use celld_state::{
-    Evidence, Expect, Inventory, Reading, Status, Target, Timestamp,
-    admission::{Facts, Reservation, Stage, Step, admit},
-    kubernetes::{Lookup, Objects},
+    Baseline, Evidence, Expect, Inventory, Proof, Reading, Status, Target, Timestamp,
+    admission::Ledger, kubernetes::Objects,
 };
 
 use crate::{
     Tally,
     api::address,
+    reviews::Polled,
     truth::Truth,
-    world::{Layout, Removal, World, Write},
+    world::{Layout, World},
 };
 
 /// A mistake to plant, which shows that the simulation can fail.
@@ -22,46 +24,73 @@ pub(crate) enum Bug {
     OverlooksPressure,
     ForgetsReservations,
     DropsAnAnswer,
+    KeepsNoProof,
+    CommitsBlindly,
+    DropsTheTimesOfConditions,
+    LeavesOutUnreadyPods,
+    ForgetsWhoseTurnItIs,
 }
 
 pub(crate) struct Host<'a> {
     pub(crate) world: World,
-    bug: Option<Bug>,
-    reservation: Option<Reservation>,
+    pub(crate) bug: Option<Bug>,
+    pub(crate) ledger: Ledger<Rc<Polled>>,
     tally: &'a mut Tally,
 }
 
 impl<'a> Host<'a> {
     pub(crate) fn new(world: World, bug: Option<Bug>, tally: &'a mut Tally) -> Self {
-        Self { world, bug, reservation: None, tally }
+        Self { world, bug, ledger: Ledger::default(), tally }
     }
 
-    /// Whether the fleet was found to have converged on what was deployed last.
-    pub(crate) fn poll(&mut self) -> Result<bool, &'static str> {
-        let (worker, version) = self.world.pointers[0];
-        let expects = self.world.rng.bool();
-        let expect = if expects { Expect::deploy(worker, version) } else { Expect::Any };
+    pub(crate) fn count(&mut self, outcome: impl ToString) {
+        *self.tally.entry(outcome.to_string()).or_default() += 1;
+    }
 
+    fn gather(&mut self) -> (Evidence, Truth) {
         let mut truth = Truth::new(&self.world);
         let opening = self.inventory(&mut truth);
         let readings = self.read(opening.targets(), &mut truth);
         let closing = self.inventory(&mut truth);
-        let mut evidence = Evidence::new(opening, readings, closing, self.now()).expecting(expect);
+        let mut evidence = Evidence::new(opening, readings, closing, self.now());
         if self.bug == Some(Bug::SkipsTheClosingInventory) {
             evidence.closing = evidence.opening.clone();
         }
         if self.bug == Some(Bug::DatesAnswersByTheVerdict) {
             evidence.readings.iter_mut().for_each(|reading| reading.received_at = self.now());
         }
+        (evidence, truth)
+    }
+
+    pub(crate) fn baseline(&mut self) -> Baseline {
+        Baseline::new(&self.gather().0)
+    }
+
+    /// Whether the fleet was found to have converged on what was deployed last. With a baseline,
+    /// that includes the co-hosted Worker.
+    pub(crate) fn poll(&mut self, baseline: Option<&mut Baseline>) -> Result<bool, &'static str> {
+        let (worker, version) = self.world.pointers[0];
+        let expects = self.world.rng.bool();
+        let expect = if expects { Expect::deploy(worker, version) } else { Expect::Any };
+        let (evidence, truth) = self.gather();
+        let mut evidence = evidence.expecting(expect);
+        let api = self.world.api.filter(|_| baseline.is_some());
+        if let Some(baseline) = baseline.filter(|_| self.bug != Some(Bug::KeepsNoProof)) {
+            baseline.observe(&evidence);
+            evidence.proof = Some(Proof { always: false, baseline: Some(baseline.clone()) });
+        }
 
         let (report, now_ms) = (evidence.convergence(), self.world.now_ms);
-        *self.tally.entry(report.condition.reason.to_string()).or_default() += 1;
+        self.count(report.condition.reason);
         let prefix = match &report.application.observed_version {
             Some(agreed) if !expects => agreed.prefix.clone(),
             _ => format!("deploy/{worker}/{version}"),
         };
         if report.is_converged() && !truth.is_converged_on(&prefix, now_ms) {
             return Err("a false Converged");
+        }
+        if report.is_converged() && api.is_some_and(|version| !truth.runs_api(version)) {
+            return Err("a Converged with an old co-hosted Worker");
         }
         if evidence.capacity().condition.status == Status::True && !truth.can_lose_a_member(now_ms)
         {
@@ -70,62 +99,11 @@ impl<'a> Host<'a> {
         Ok(report.is_converged())
     }
 
-    /// Whether the removal was allowed.
-    pub(crate) fn review(&mut self, removal: Removal) -> Result<bool, &'static str> {
-        let (review, mut truth) = (self.world.review(removal), Truth::new(&self.world));
-        let (mut facts, generation) = (Facts::new(self.now()), self.world.generation);
-        if self.bug != Some(Bug::ForgetsReservations) {
-            facts.reservations.extend(self.reservation.clone());
-        }
-        let decision = loop {
-            facts.now = self.now();
-            // A failed call is left to the webhook's `failurePolicy`.
-            let Ok(step) = admit(review.as_bytes(), &facts) else { return Ok(false) };
-            match step {
-                Step::Decide(decision) => break decision,
-                Step::Read { targets, .. } => {
-                    facts.readings = Some(Lookup::Found(self.read(targets, &mut truth)));
-                }
-                Step::Get { stage, query } => {
-                    self.world.tick();
-                    let objects = if stage == Stage::Opening {
-                        &mut facts.opening
-                    } else {
-                        &mut facts.closing
-                    };
-                    self.world.get(&query, objects, &mut truth);
-                }
-            }
-            if self.bug == Some(Bug::SkipsTheClosingInventory) && facts.readings.is_some() {
-                facts.closing = facts.opening.clone();
-                self.inventory(&mut truth);
-            }
-        };
-        *self.tally.entry(format!("row-{}", u8::from(decision.rule))).or_default() += 1;
-
-        let (allowed, now_ms) = (decision.review.response.allowed, self.world.now_ms);
-        // The API server refuses a write to a workload that has changed since, and reviews it anew.
-        let conflicts = !self.world.operated
-            && matches!(removal, Removal::ScaleIn(_))
-            && generation != self.world.generation;
-        if !allowed || conflicts || facts.readings.is_none() && truth.needs_no_check(removal) {
-            return Ok(allowed);
-        }
-        if !truth.is_safe(removal, self.world.write, now_ms) {
-            return Err("an unsafe removal was allowed");
-        }
-        let uid =
-            truth.members().find(|pod| removal == Removal::Eviction(pod.number)).map(|pod| pod.uid);
-        self.world.write = Some(Write { removal, uid, deadline_ms: now_ms + 10_000 });
-        self.reservation = decision.reservation;
-        Ok(true)
-    }
-
-    fn now(&self) -> Timestamp {
+    pub(crate) fn now(&self) -> Timestamp {
         Timestamp::from_millis(self.world.now_ms)
     }
 
-    fn inventory(&mut self, truth: &mut Truth) -> Inventory {
+    pub(crate) fn inventory(&mut self, truth: &mut Truth) -> Inventory {
         let world = &mut self.world;
         if world.layout == Layout::Addresses {
             world.tick();
@@ -145,7 +123,7 @@ impl<'a> Host<'a> {
         Inventory::Kubernetes { fleet, objects }
     }
 
-    fn read(&mut self, mut targets: Vec<Target>, truth: &mut Truth) -> Vec<Reading> {
+    pub(crate) fn read(&mut self, mut targets: Vec<Target>, truth: &mut Truth) -> Vec<Reading> {
         self.world.rng.shuffle(&mut targets);
         let skipped = usize::from(self.bug == Some(Bug::DropsAnAnswer));
         let read = |target: Target| {
@@ -156,7 +134,8 @@ impl<'a> Host<'a> {
                     state.application.iter_mut().for_each(|part| part.swapping_cells = 0);
                 }
                 (Some(Bug::OverlooksPressure), Ok(state)) => {
-                    state.capacity.iter_mut().for_each(|part| part.pressured = false);
+                    state.capacity.iter_mut().for_each(|part| part.load.pressured = false);
+                    state.load.iter_mut().for_each(|part| part.pressured = false);
                 }
                 _ => {}
             }

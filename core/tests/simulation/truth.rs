@@ -9,25 +9,32 @@ use celld_state_sim::Runtime;
 
 use crate::{
     api::address,
-    world::{Layout, Member, Phase, Pod, Removal, World, Write},
+    world::{API, Layout, Member, Phase, Pod, World},
 };
 
 /// A node at the instant when it gave a whole answer.
+#[derive(Clone)]
 pub(crate) struct Answer {
     address: Address,
     process: u32,
     time_ms: i64,
     node_time_ms: i64,
     /// It names the worker and the version.
-    prefix: String,
+    pub(crate) prefix: String,
+    /// The version of the co-hosted Worker.
+    api: Option<u32>,
     at_rest: bool,
-    restoring: bool,
-    /// `None` for a celld that reports no load.
-    room: Option<bool>,
+    /// It is draining, has starts queued, or has over 8 cells restoring.
+    pub(crate) strained: bool,
+    pub(crate) draining: bool,
+    pub(crate) room: bool,
+    /// Whether its load is more than a warning: stock celld's isn't in a CelldFleet.
+    pub(crate) sampled: bool,
 }
 
 impl Answer {
-    pub(crate) fn new(address: Address, Member { pod, node, .. }: &Member, time_ms: i64) -> Self {
+    pub(crate) fn new(address: Address, Member { pod, node, .. }: &Member, world: &World) -> Self {
+        let (time_ms, load) = (world.now_ms, node.load);
         Self {
             address,
             process: pod.process,
@@ -35,29 +42,40 @@ impl Answer {
             node_time_ms: time_ms + node.clock_skew_ms,
             prefix: node.prefix(),
             at_rest: node.is_settled(),
-            restoring: node.load.restoring > 0,
-            room: (node.runtime == Runtime::Fork).then(|| node.has_room()),
+            api: node.co_hosted_version(API).map(|version| version.parse().unwrap()),
+            strained: load.restoring > 8 || load.activation_waiting > 0 || load.draining,
+            draining: load.draining,
+            room: node.has_room(),
+            sampled: node.runtime == Runtime::Fork
+                || node.runtime == Runtime::Stock && !world.operated,
         }
     }
 
-    fn is_settled_on(&self, prefix: &str, now_ms: i64) -> bool {
+    pub(crate) fn is_settled_on(&self, prefix: &str, now_ms: i64) -> bool {
         self.at_rest && self.prefix == prefix && now_ms - self.time_ms <= 90_000
     }
 
-    fn shows_room(&self, now_ms: i64) -> bool {
-        self.room == Some(true) && (-5000..=45_000).contains(&(now_ms - self.node_time_ms))
+    pub(crate) fn shows_room(&self, now_ms: i64) -> bool {
+        self.sampled && self.room && (-5000..=45_000).contains(&(now_ms - self.node_time_ms))
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Truth {
-    layout: Layout,
+    pub(crate) layout: Layout,
     /// 0 without a CelldFleet.
     pub(crate) desired: u32,
     pub(crate) replicas: u32,
     pub(crate) rolling: bool,
+    pub(crate) held: bool,
+    pub(crate) paused: bool,
     pub(crate) evictee: Option<Pod>,
     /// `None` until they are listed.
-    members: Option<Vec<Pod>>,
+    pub(crate) members: Option<Vec<Pod>>,
+    /// The list before that one.
+    pub(crate) opening: Vec<Pod>,
+    /// How many removals had been allowed by the time of the latest list.
+    pub(crate) removals: u32,
     pub(crate) answers: Vec<Answer>,
 }
 
@@ -68,6 +86,10 @@ impl Truth {
             desired: 0,
             replicas: world.replicas,
             rolling: false,
+            held: false,
+            paused: false,
+            opening: Vec::new(),
+            removals: 0,
             evictee: None,
             members: None,
             answers: Vec::new(),
@@ -75,6 +97,8 @@ impl Truth {
     }
 
     pub(crate) fn list(&mut self, world: &World) {
+        self.opening = self.members.take().unwrap_or_default();
+        self.removals = world.removals;
         self.members = Some(world.pods().filter(|pod| pod.phase != Phase::Failed).collect());
     }
 
@@ -82,13 +106,13 @@ impl Truth {
         self.members.iter().flatten()
     }
 
-    fn expected(&self) -> u32 {
+    pub(crate) fn expected(&self) -> u32 {
         self.replicas.max(self.desired)
     }
 
     /// The answer of the very process that is the member now. A list of addresses shows no
     /// restart, so there it is enough that no other address was answered by the same process.
-    fn answer(&self, pod: &Pod) -> Option<&Answer> {
+    pub(crate) fn answer(&self, pod: &Pod) -> Option<&Answer> {
         let answer = self.answers.iter().find(|answer| answer.address == address(pod.host))?;
         let own = match self.layout {
             Layout::Addresses => {
@@ -113,68 +137,7 @@ impl Truth {
         self.expected() >= 2 && self.whole_fleet(|answer| answer.shows_room(now_ms))
     }
 
-    /// The removal stops no running member, or evicts the only one there is meant to be.
-    pub(crate) fn needs_no_check(&self, removal: Removal) -> bool {
-        let listed = self.members.is_some();
-        // A Pod whose ReplicaSet has gone is a stray too.
-        let owned = |pod: &Pod| !pod.stray && (self.rolling || !pod.surge);
-        let running = || self.members().filter(|pod| pod.runs() && owned(pod));
-        match removal {
-            Removal::Eviction(number) => {
-                let alone = self.expected() == 1
-                    && (number == 0 || self.layout == Layout::Deployment)
-                    && running().all(|pod| pod.number == number || !pod.serves());
-                self.evictee.is_none_or(|pod| !pod.runs() || pod.stray)
-                    || listed && running().all(|pod| pod.number != number)
-                    || listed && alone
-            }
-            Removal::ScaleIn(count) if count >= self.replicas => true,
-            Removal::ScaleIn(count) if self.layout == Layout::StatefulSet => {
-                listed && running().all(|pod| !(count..self.replicas).contains(&pod.number))
-            }
-            Removal::ScaleIn(count) => {
-                listed && running().count() <= if self.rolling { 0 } else { count as usize }
-            }
-        }
-    }
-
-    /// No other removal is under way, and enough members stay, all settled on one release.
-    pub(crate) fn is_safe(&self, removal: Removal, write: Option<Write>, now_ms: i64) -> bool {
-        let ordered = self.layout == Layout::StatefulSet;
-        let (evicted, bound) = match removal {
-            Removal::ScaleIn(0) => return false,
-            Removal::ScaleIn(count) => (None, if ordered { count } else { self.replicas }),
-            Removal::Eviction(number) => (Some(number), self.expected()),
-        };
-        let counted = |number: u32| !ordered || number < bound;
-        let stays = |pod: &&Pod| pod.serves() && counted(pod.number) && Some(pod.number) != evicted;
-        let answers = self.members().filter(stays).map(|pod| self.answer(pod));
-        let Some(answers) = answers.collect::<Option<Vec<_>>>() else { return false };
-
-        let fit = |answer: &&Answer| {
-            answer.is_settled_on(&answers[0].prefix, now_ms)
-                && !answer.restoring
-                && (evicted.is_some() || answer.room.is_none() || answer.shows_room(now_ms))
-        };
-        let write = write.filter(|write| write.removal != removal && now_ms < write.deadline_ms);
-        self.members.is_some()
-            && !self.is_shrinking(write)
-            && answers.len() + usize::from(evicted.is_some_and(counted)) >= bound as usize
-            && answers.iter().all(fit)
-    }
-
-    fn is_shrinking(&self, write: Option<Write>) -> bool {
-        let unwritten = write.is_some_and(|write| match write.removal {
-            Removal::ScaleIn(count) => count < self.replicas,
-            Removal::Eviction(_) => {
-                self.members().any(|pod| Some(pod.uid) == write.uid && !pod.terminating)
-            }
-        });
-        let mut serving = self.members().filter(|pod| pod.serves());
-        let surplus = match self.layout {
-            Layout::StatefulSet => serving.any(|pod| pod.number >= self.replicas),
-            _ => serving.count() > self.replicas as usize,
-        };
-        unwritten || surplus || (1..self.replicas).contains(&self.desired)
+    pub(crate) fn runs_api(&self, version: u32) -> bool {
+        self.whole_fleet(|answer| answer.api == Some(version))
     }
 }

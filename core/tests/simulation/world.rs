@@ -5,6 +5,9 @@ use fastrand::Rng;
 
 use crate::events::Event;
 
+/// The co-hosted Worker.
+pub(crate) const API: &str = "api";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Layout {
     /// Machines behind a DNS name.
@@ -36,6 +39,8 @@ pub(crate) struct Pod {
     /// By its kubelet's clock.
     pub(crate) started_ms: i64,
     pub(crate) phase: Phase,
+    /// When it last became Ready or stopped being so.
+    pub(crate) since_ms: i64,
     pub(crate) terminating: bool,
     pub(crate) stray: bool,
     /// It belongs to a Deployment's second ReplicaSet.
@@ -49,6 +54,18 @@ impl Pod {
 
     pub(crate) fn serves(&self) -> bool {
         self.phase == Phase::Ready && !self.terminating
+    }
+
+    pub(crate) fn is_wedged(&self, now_ms: i64) -> bool {
+        let started_ms = if self.phase == Phase::Unready { self.started_ms } else { 0 };
+        self.phase != Phase::Ready && now_ms - self.since_ms.max(started_ms) >= 300_000
+    }
+
+    pub(crate) fn enter(&mut self, phase: Phase, now_ms: i64) {
+        if (self.phase == Phase::Ready) != (phase == Phase::Ready) {
+            self.since_ms = now_ms;
+        }
+        self.phase = phase;
     }
 }
 
@@ -97,6 +114,18 @@ pub(crate) struct World {
     pub(crate) runtimes: &'static [Runtime],
     /// The worker and version that were deployed last, then the ones before.
     pub(crate) pointers: [(&'static str, &'static str); 2],
+    /// The version of the co-hosted Worker that was deployed last, if there is one.
+    pub(crate) api: Option<u32>,
+    /// The operator has seen the count that was asked for, and applies no scale-in.
+    pub(crate) holds: bool,
+    /// The Deployment is paused, so it keeps its surge Pods.
+    pub(crate) paused: bool,
+    /// The number of a Pod whose readiness flips at every step.
+    pub(crate) flapping: Option<u32>,
+    /// The longest that one step takes.
+    pub(crate) latency_ms: i64,
+    /// How many removals have been allowed.
+    pub(crate) removals: u32,
     /// The count that was asked for, which an operator takes a while to apply.
     pub(crate) desired: u32,
     /// The workload's count.
@@ -118,13 +147,19 @@ impl World {
         let layout = [Layout::Addresses, Layout::StatefulSet, Layout::Deployment][rng.usize(..3)];
         let runtimes: [&[_]; 3] =
             [&[Runtime::Fork], &[Runtime::Stock], &[Runtime::Fork, Runtime::Stock]];
-        let replicas = rng.u32(1..=4);
+        let replicas = rng.u32(1..=5);
         let mut world = Self {
             now_ms: 1_798_884_000_000,
             layout,
             operated: layout != Layout::Addresses && rng.bool(),
             runtimes: runtimes[rng.usize(..5).saturating_sub(2)],
             pointers: [(WORKER, FIRST_VERSION); 2],
+            api: (rng.u8(..4) == 0).then_some(0),
+            holds: rng.u8(..4) == 0,
+            paused: rng.u8(..4) == 0,
+            flapping: None,
+            latency_ms: 200,
+            removals: 0,
             desired: replicas,
             replicas,
             generation: 1,
@@ -143,8 +178,9 @@ impl World {
     /// Ends all trouble, and waits out what is under way.
     pub(crate) fn calm_down(&mut self) {
         (self.unrest, self.outage, self.write) = (0.0, false, None);
+        (self.holds, self.paused) = (false, false);
         self.mend();
-        self.now_ms += 10_000;
+        self.now_ms += 16_000;
     }
 
     /// Brings the right number of members to rest on what was deployed last.
@@ -161,15 +197,20 @@ impl World {
     pub(crate) fn reconcile(&mut self) -> bool {
         let ordered = self.layout == Layout::StatefulSet;
         let alive = |pod: &Pod| pod.phase != Phase::Failed;
-        let count = self.pods().filter(alive).count();
+        let kept = |pod: &Pod| self.paused && pod.surge;
+        let count = self.pods().filter(|pod| alive(pod) && !kept(pod)).count();
         let unwanted = |pod: Pod| match ordered {
             true => pod.stray || pod.number >= self.replicas || !alive(&pod),
-            false => alive(&pod) && (pod.stray || pod.surge || count > self.replicas as usize),
+            false => {
+                alive(&pod)
+                    && !kept(&pod)
+                    && (pod.stray || pod.surge || count > self.replicas as usize)
+            }
         };
         let stopped = |pod: Pod| matches!(pod.phase, Phase::Pending | Phase::Crashed);
         let vacant = (0..self.replicas).find(|number| self.pods().all(|pod| pod.number != *number));
 
-        if self.replicas != self.desired {
+        if self.replicas != self.desired && !(self.holds && self.desired < self.replicas) {
             (self.replicas, self.generation) = (self.desired, self.generation + 1);
         } else if let Some(index) = self.last(|pod| pod.terminating) {
             self.members.remove(index);
@@ -205,13 +246,17 @@ impl World {
             process: 0,
             started_ms: 0,
             phase: Phase::Pending,
+            since_ms: self.now_ms,
             terminating: false,
             stray: false,
             surge: false,
         };
         let runtime = self.runtimes[self.rng.usize(..self.runtimes.len())];
         let node = Model::new(self.serial.into()).with_runtime(runtime);
-        let node = node.with_cells(self.rng.usize(..3));
+        let mut node = node.with_cells(self.rng.usize(..3));
+        if let Some(version) = self.api {
+            node = node.with_co_hosted(API, &version.to_string());
+        }
         &mut self.members.push_mut(Member { pod, node, fault: None }).pod
     }
 
@@ -221,7 +266,8 @@ impl World {
         self.serial += 1;
         let Member { pod, node, .. } = &mut self.members[index];
         node.restart();
-        (pod.phase, pod.process) = (Phase::Ready, self.serial);
+        pod.enter(Phase::Ready, self.now_ms);
+        pod.process = self.serial;
         pod.started_ms = self.now_ms + self.rng.i64(-5000..=5000);
     }
 
@@ -237,8 +283,18 @@ impl World {
         (*fault, node.fails_to_adopt, node.load) = (None, false, Default::default());
         node.clock_skew_ms = node.clock_skew_ms.clamp(0, 5000);
         if pod.phase == Phase::Unready {
-            pod.phase = Phase::Ready;
+            pod.enter(Phase::Ready, self.now_ms);
         }
+    }
+
+    /// Deploys a new version of the co-hosted Worker, which no node notices, and gives that version.
+    pub(crate) fn deploy_api(&mut self) -> Option<u32> {
+        let version = self.api? + 1;
+        self.api = Some(version);
+        for member in &mut self.members {
+            member.node.deploy_co_hosted(API, &version.to_string());
+        }
+        Some(version)
     }
 
     pub(crate) fn scale(&mut self, replicas: u32) {

@@ -10,7 +10,7 @@ use std::{
     },
 };
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use celld_state::{DeployError, DeployLog, Deployed};
 use futures_util::{
     FutureExt,
@@ -21,6 +21,8 @@ use crate::input;
 
 /// Of a longer line, only the end is kept. That is where a row would be.
 const MAX_LINE_BYTES: usize = 64 << 10;
+/// A larger file is surely something else. A pipe has no limit, since closing it would break the deploy.
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// A deploy's output, which is being read to its end on another thread.
 #[derive(Clone)]
@@ -33,7 +35,7 @@ pub(crate) struct DeployOutput {
 
 impl DeployOutput {
     pub(crate) fn read(path: PathBuf) -> Self {
-        let (is_piped, has_deploy) = (is_pipe(&path), Arc::new(AtomicBool::new(false)));
+        let (is_piped, has_deploy) = (file_size(&path).is_none(), Arc::new(AtomicBool::new(false)));
         let seen = has_deploy.clone();
         let reader = tokio::task::spawn_blocking(move || {
             scan(&path, &seen).map_err(|error| format!("{}: {error:#}", input::name(&path)))
@@ -54,6 +56,11 @@ impl DeployOutput {
 }
 
 fn scan(path: &Path, has_deploy: &AtomicBool) -> anyhow::Result<Deployed> {
+    ensure!(
+        file_size(path) <= Some(MAX_FILE_BYTES),
+        "too large: it is over {} MiB",
+        MAX_FILE_BYTES >> 20
+    );
     let mut source = BufReader::new(input::open(path).context("can't read it")?);
     let (mut log, mut line, mut is_blank) = (DeployLog::default(), Vec::new(), true);
     loop {
@@ -79,9 +86,10 @@ fn scan(path: &Path, has_deploy: &AtomicBool) -> anyhow::Result<Deployed> {
     }
 }
 
-fn is_pipe(path: &Path) -> bool {
+/// `None` unless it is a regular file.
+fn file_size(path: &Path) -> Option<u64> {
     let path = if input::is_stdin(path) { Path::new("/dev/stdin") } else { path };
-    !fs::metadata(path).is_ok_and(|it| it.is_file())
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|it| it.len())
 }
 
 /// After a wrong call, lets a deploy that is piped in run to its end. Closing the pipe would kill

@@ -137,6 +137,10 @@ impl Model {
 
     /// The `isolates` member, whose own members named `cells` a decoder must not count.
     fn isolates(&self, generation: u64) -> String {
+        // Stock celld has it from 0.5.1 on. One that co-hosts nothing stands for the releases before.
+        if self.runtime == Runtime::Stock && self.loaded.is_empty() {
+            return String::new();
+        }
         let live = u8::from(generation == self.generation);
         let pool = |cells: usize| {
             let heap = r#""external_bytes":666834,"freed":0,"heap_bytes":2179072"#;

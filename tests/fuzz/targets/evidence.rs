@@ -44,7 +44,8 @@ fn check_capacity(evidence: &Evidence, report: &CapacityReport) {
     }
     assert!(report.expected_nodes >= 2);
     for state in whole_fleet(evidence, report.expected_nodes) {
-        let load = state.capacity.as_ref().unwrap();
+        let load = if state.stock { state.load.as_ref() } else { state.capacity.as_ref().map(|it| &it.load) };
+        let load = load.unwrap();
         assert!(load.memory_headroom && !load.pressured && !load.draining);
         assert_eq!((load.capacity_waiting, load.activation_waiting), (0, 0));
         let age = i128::from(evidence.judged_at.as_millis()) - i128::from(load.sampled_ms);

@@ -121,7 +121,8 @@ impl<'a> Survivors<'a> {
         let versions = Versions::new(observed, self.expected);
         let shares_a_wrong_version = |part: &Application| {
             let runs_it = |it: &&Observation<'_>| {
-                it.application(poll.now).is_ok_and(|it| code(it) == code(part))
+                it.change.is_none()
+                    && it.application(poll.now).is_ok_and(|it| code(it) == code(part))
             };
             versions.is_wrong(part, size) && self.leavers.iter().all(runs_it)
         };

@@ -90,13 +90,12 @@ fn row_1_a_workload_that_is_unguarded_or_the_operators() {
 
 #[test]
 fn row_1_the_eviction_of_a_pod_that_is_no_member() {
-    let table: [(&[Layout], Change); 8] = [
+    let table: [(&[Layout], Change); 7] = [
         (&Layout::ALL, |it| it.pods[2].set("metadata.name", "gone")),
         (&Layout::ALL, |it| it.pods[2].unset("metadata.ownerReferences")),
         (&Layout::ALL, |it| it.pods[2].set("metadata.ownerReferences.0.kind", "Job")),
         (&Layout::ALL, |it| it.pods[2].set("metadata.ownerReferences.0.uid", "earlier")),
         (&Layout::ALL, |it| it.pods[2].set("metadata.ownerReferences.0.name", "../../secrets")),
-        (&Layout::OPERATED, |it| it.faults.set("fleet", "notServed")),
         (&Layout::UNORDERED, |it| it.replica_sets[0].terminate()),
         (&Layout::UNORDERED, |it| {
             it.replica_sets[0].set("metadata.ownerReferences.0.kind", "Rollout")
@@ -107,6 +106,15 @@ fn row_1_the_eviction_of_a_pod_that_is_no_member() {
             let answer = down(*layout).with(change).admit(&eviction("chat-2")).by_row(1);
             assert!(!answer.steps.contains(&"pods".into()), "{:?}", answer.steps);
         }
+    }
+}
+
+#[test]
+fn row_1_warns_of_a_pod_with_the_operators_label_when_celld_fleets_arent_served() {
+    for layout in Layout::OPERATED {
+        let cluster = down(layout).with(|it| it.faults.set("fleet", "notServed"));
+        let answer = cluster.admit(&eviction("chat-2")).by_row(1);
+        answer.finding(&["fleets-not-served"]).warning(&["serves no CelldFleets"]);
     }
 }
 
@@ -292,6 +300,19 @@ fn row_4_doesnt_cover_a_member_that_may_run() {
 fn row_4_a_stateful_set_drops_its_last_pod_and_a_deployment_its_dead_one() {
     for cluster in Layout::ALL.map(|layout| down(layout).with(|it| it.crash(0))) {
         cluster.admit(&cluster.scale(2)).by_row(if cluster.layout.is_ordered() { 7 } else { 4 });
+    }
+}
+
+#[test]
+fn row_4_a_replica_set_may_drop_an_unready_pod_that_runs_before_a_crashed_one() {
+    for layout in Layout::UNORDERED {
+        let mut cluster = down(layout).with(|it| it.crash(0));
+        cluster.unready(1);
+        cluster.admit(&cluster.scale(2)).by_row(7);
+        // It does drop a Pending one first.
+        cluster.pending(0);
+        cluster.admit(&cluster.scale(2)).by_row(4);
+        cluster.admit(&cluster.scale(1)).by_row(7);
     }
 }
 

@@ -1,8 +1,10 @@
 //! The webhook's policy, through the steps that `admit` asks for.
 
 mod allowed;
+mod ledger;
 mod overrides;
 mod protocol;
+mod repairs;
 mod survivors;
 mod under_way;
 

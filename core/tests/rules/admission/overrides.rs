@@ -20,9 +20,9 @@ fn an_override_on_the_fleet_lets_any_removal_pass_unread() {
 fn an_override_lies_in_the_next_24_hours_or_the_denial_says_why_not() {
     for (until, row, words) in [
         (json!(at(0)), 7, "`2027-01-02T10:00:00Z` has passed"),
-        (json!(at(1)), 2, ""),
-        (json!(at(DAY)), 2, ""),
-        (json!("2027-01-02T06:00:00-05:00"), 2, ""),
+        (json!(at(1)), 2, "overridden until"),
+        (json!(at(DAY)), 2, "overridden until"),
+        (json!("2027-01-02T06:00:00-05:00"), 2, "overridden until"),
         (json!(at(DAY + 1)), 7, "is more than 24 hours ahead"),
         (json!("true"), 7, "`true` is not an RFC 3339 time"),
         (json!("2027-01-02T11:00:00"), 7, "is not an RFC 3339 time"),

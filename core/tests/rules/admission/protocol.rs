@@ -77,7 +77,7 @@ fn warn_mode_turns_every_denial_into_a_warning() {
         (|it| it.hang(0), 0, 6, &["would deny the scale-in to 0 members", "to zero"]),
         (|it| it.hang(0), 2, 7, &["would deny", "chat-0: no answer"]),
         (
-            |it| it.nodes[0].set("node_load.draining", true),
+            |it| it.nodes[0].set("node_load.pressured", true),
             2,
             8,
             &["would deny", "chat-0: no room"],
@@ -125,6 +125,11 @@ fn the_call_fails_when_a_look_up_hides_whether_there_is_a_fleet() {
         let error = host.try_admit(&review).err().unwrap();
         assert_eq!(error.kind, CallErrorKind::Undecidable);
         assert_says(&error.message, &format!("forbidden to get {slot}"));
+
+        // A 404 for a whole kind may be a proxy's, so it shows no more than a failure does.
+        let host = Host::new(&down(layout).with(|it| it.faults.set(slot, "notServed")));
+        let uninstalled = slot == "fleet" && review["request"]["subResource"] == "eviction";
+        assert_eq!(host.try_admit(&review).is_ok(), uninstalled, "{slot}");
     }
 }
 
@@ -149,6 +154,28 @@ fn a_review_or_facts_that_cant_be_read_fail_the_call() {
     let misspelled = json!({"now": at(0), "reservation": []}).to_string();
     let answer = json::admit(cluster.scale(2).to_string().as_bytes(), misspelled.as_bytes());
     assert_says(&answer, r#"{"error":{"kind":"invalid-facts""#);
+}
+
+#[test]
+fn of_a_repeated_key_the_last_counts_as_in_the_api_server() {
+    let cluster = down(PlainStatefulSet);
+    let review = cluster.update(|it| it.set("spec.replicas", 2)).to_string();
+    let needs_evidence = |from: &str, to: &str| {
+        assert!(review.contains(from));
+        let step = admit(review.replace(from, to).as_bytes(), &Facts::new(at(0))).unwrap();
+        matches!(step, Step::Get { .. })
+    };
+    assert!(needs_evidence(r#""replicas":2"#, r#""replicas":3,"replicas":2"#));
+    assert!(!needs_evidence(r#""replicas":2"#, r#""replicas":2,"replicas":3"#));
+    assert!(needs_evidence(
+        r#""operation":"UPDATE""#,
+        r#""operation":"CREATE","operation":"UPDATE""#
+    ));
+    assert!(!needs_evidence(
+        r#""operation":"UPDATE""#,
+        r#""operation":"UPDATE","operation":"CREATE""#
+    ));
+    assert!(needs_evidence(r#""oldObject":"#, r#""oldObject":{"metadata":{}},"oldObject":"#));
 }
 
 #[test]

@@ -2,59 +2,63 @@
 
 use crate::support::*;
 
-/// Ways for `chat-0` not to be settled.
-const UNSETTLED: [(Change, &str); 10] = [
-    (|it| it.hang(0), "chat-0: no answer"),
-    (|it| it.unready(0), "chat-0: not Ready"),
-    (|it| it.nodes[0].unset("deployment"), "chat-0: `deployment` is absent"),
-    (|it| it.nodes[0].set("deployment.version", "v0"), "chat-0: on `v0`"),
-    (|it| it.nodes[0].set("deployment.prefix", "deploy/blog/v1"), "chat-0: on `deploy/blog/v1`"),
-    (|it| it.nodes[0].set("deployment.cells.Room:a", 1), "chat-0: 1 cell pending"),
-    (|it| it.nodes[0].set("deployment.swapping", 2), "chat-0: 2 cells swapping"),
-    (|it| it.nodes[0].set("restoring", 1), "chat-0: 1 cell restoring"),
-    (|it| it.nodes[0].unset("restoring"), "chat-0: doesn't say"),
-    (|it| it.nodes[0].set("node_load.pressured", true).set("restoring", 1), "restoring"),
+/// Ways for `chat-0` not to be settled, each with its finding.
+const UNSETTLED: [(Change, &str); 12] = [
+    (|it| it.hang(0), "chat-0 unreadable"),
+    (|it| it.unready(0), "chat-0 not-ready"),
+    (|it| it.nodes[0].unset("deployment"), "chat-0 unsupported"),
+    (|it| it.nodes[0].set("deployment.version", "v0"), "chat-0 off-version"),
+    (|it| it.nodes[0].set("deployment.prefix", "deploy/blog/v1"), "chat-0 off-version"),
+    (|it| it.nodes[0].set("deployment.cells.Room:a", 1), "chat-0 cells-moving"),
+    (|it| it.nodes[0].set("deployment.swapping", 2), "chat-0 cells-moving"),
+    (|it| it.nodes[0].set("restoring", 9), "chat-0 restoring"),
+    (|it| it.nodes[0].unset("restoring"), "chat-0 restoring-unknown"),
+    (|it| it.nodes[0].set("restoring", 1).unset("activation_waiting"), "chat-0 restoring-unknown"),
+    (|it| it.nodes[0].set("restoring", 1).set("activation_waiting", 1), "chat-0 queued"),
+    (|it| it.nodes[0].set("node_load.draining", true), "chat-0 draining"),
 ];
 
-/// Asserts the row that decides each removal of `chat-2` from three, in each layout.
+/// Asserts the row that decides each removal of `chat-2` from three, in each layout, and its findings.
 #[track_caller]
-fn check(change: Change, scale_in: u8, eviction: u8, words: &str) {
+fn check(change: Change, scale_in: (u8, &[&str]), eviction: (u8, &[&str])) {
     for cluster in Layout::ALL.map(|layout| Cluster::new(layout, 3).with(change)) {
-        for (review, row) in cluster.removals().iter().zip([scale_in, scale_in, eviction]) {
-            cluster.admit(review).by_row(row).saying(if row == 9 { "" } else { words });
+        for (review, (row, findings)) in
+            cluster.removals().iter().zip([scale_in, scale_in, eviction])
+        {
+            cluster.admit(review).by_row(row).finding(findings);
         }
     }
 }
 
+#[track_caller]
+fn check_all(change: Change, row: u8, findings: &[&str]) {
+    check(change, (row, findings), (row, findings));
+}
+
 #[test]
 fn row_7_a_survivor_that_isnt_settled() {
-    for (change, words) in UNSETTLED {
-        check(change, 7, 7, words);
+    for (change, finding) in UNSETTLED {
+        check_all(change, 7, &[finding]);
     }
-    check(|it| it.nodes[0].set("shutdown.runtime_generation", "process-2"), 7, 7, "seen twice");
+    let twins: Change = |it| it.nodes[0].set("shutdown.runtime_generation", "process-1");
+    check_all(twins, 7, &["chat-0 shared-process", "chat-1 shared-process"]);
 }
 
 #[test]
 fn row_7_survivors_that_cant_be_read() {
-    check(|it| it.forbid("pods"), 7, 7, "forbidden to get pods");
-    check(|it| it.add_pod().unset("metadata.ownerReferences"), 7, 7, "chat-3: a stray");
+    check_all(|it| it.forbid("pods"), 7, &["unlisted"]);
+    check_all(|it| it.faults.set("pods", "notServed"), 7, &["unlisted"]);
+    check_all(|it| it.add_pod().unset("metadata.ownerReferences"), 7, &["unlisted"]);
 
     let cluster = Cluster::new(Persistent, 3);
     for review in cluster.removals() {
-        cluster
-            .clone()
-            .with(|it| it.forbid("workload"))
-            .admit(&review)
-            .by_row(7)
-            .saying("forbidden");
-        for (readings, words) in
-            [(json!({"failed": "out of time"}), "out of time"), (json!("missing"), "")]
-        {
-            Host::new(&cluster)
-                .knowing("readings", readings)
-                .admit(&review)
-                .by_row(7)
-                .saying(words);
+        for fault in [json!({"failed": "forbidden"}), json!("notServed")] {
+            let cluster = cluster.clone().with(|it| it.faults.set("workload", fault));
+            cluster.admit(&review).by_row(7).finding(&["unlisted"]);
+        }
+        for readings in [json!({"failed": "out of time"}), json!("missing")] {
+            let host = Host::new(&cluster).knowing("readings", readings);
+            host.admit(&review).by_row(7).finding(&["not-read"]);
         }
     }
 }
@@ -65,7 +69,7 @@ fn row_7_a_survivor_that_is_missing() {
         let mut cluster = Cluster::new(layout, 3);
         cluster.pods.remove(0);
         cluster.admit(&eviction("chat-2")).by_row(7).saying("2 should stay, and 1 would");
-        cluster.admit(&cluster.scale(1)).by_row(7).saying("should stay");
+        cluster.admit(&cluster.scale(1)).by_row(7).finding(&["too-few-stay"]);
     }
     let growing = Cluster::new(Persistent, 3).with(|it| it.fleet.set("status.desiredReplicas", 4));
     growing.admit(&eviction("chat-2")).by_row(7).saying("3 should stay, and 2 would");
@@ -95,15 +99,7 @@ fn row_7_a_pod_that_is_replaced_between_its_look_up_and_the_inventory() {
         it.faults.set("pod.found", &it.pods[2]);
         it.pods[2].set("metadata.uid", "successor")
     });
-    cluster.admit(&eviction("chat-2")).by_row(7).saying("was replaced");
-}
-
-#[test]
-fn row_7_the_bound_on_restoring_is_a_setting() {
-    let cluster = Cluster::new(Persistent, 3).with(|it| it.nodes[0].set("restoring", 5));
-    for (bound, row) in [(4, 7), (5, 9)] {
-        Host::new(&cluster).knowing("maxRestoring", bound).admit(&eviction("chat-2")).by_row(row);
-    }
+    cluster.admit(&eviction("chat-2")).by_row(7).finding(&["chat-2 changed"]);
 }
 
 #[test]
@@ -132,9 +128,12 @@ fn when_a_deployment_scales_in_every_member_is_judged() {
 
 #[test]
 fn pods_beyond_the_expected_count_are_ignored_unless_they_serve() {
-    check(|it| it.add_pod().set("status", json!({"phase": "Pending"})), 9, 9, "");
-    check(|it| it.add_pod().set("status.conditions.0.status", "False"), 9, 9, "");
-    check(|it| it.add_pod().terminate(), 9, 9, "");
+    check_all(|it| it.add_pod().set("status", json!({"phase": "Pending"})), 9, &[]);
+    for layout in Layout::ALL {
+        let cluster = Cluster::new(layout, 3).with(Cluster::add_pod).with(|it| it.unready(3));
+        cluster.removals().iter().for_each(|review| _ = cluster.admit(review).by_row(9));
+    }
+    check_all(|it| it.add_pod().terminate(), 9, &[]);
 }
 
 #[test]
@@ -145,7 +144,7 @@ fn a_surplus_pod_doesnt_stand_in_for_a_survivor() {
         cluster.admit(&eviction("chat-3")).by_row(9);
 
         cluster.unready(0);
-        cluster.admit(&eviction("chat-2")).by_row(7).saying("chat-0");
+        cluster.admit(&eviction("chat-2")).by_row(7).saying("(chat-0");
     }
     for layout in Layout::ORDERED {
         let mut cluster = Cluster::new(layout, 4).with(|it| it.resize(3));
@@ -166,8 +165,8 @@ fn a_member_that_hangs_may_be_evicted_when_no_other_need_stay() {
 }
 
 #[test]
-fn the_expected_version_plays_no_part() {
-    check(|it| it.parent().annotate("expect-version", "v2"), 9, 9, "");
+fn survivors_that_agree_need_not_run_the_expected_version() {
+    check_all(|it| it.parent().annotate("expect-version", "v2"), 9, &[]);
 }
 
 #[test]
@@ -199,16 +198,45 @@ fn a_stateful_sets_members_count_from_its_first_ordinal() {
 }
 
 #[test]
-fn row_8_a_scale_in_needs_room_and_an_eviction_doesnt() {
-    let table: [(Change, &str); 5] = [
-        (|it| it.nodes[0].set("node_load.pressured", true), "chat-0: no room (pressured)"),
-        (|it| it.nodes[0].set("capacity_waiting", 1), "chat-0: no room"),
-        (|it| it.nodes[0].set("node_load", Value::Null), "chat-0: `node_load` is null"),
-        (|it| it.nodes[0].unset("shutdown.runtime_generation"), "runtime_generation"),
-        (|it| it.nodes[0].set("node_load.sampled_ms", NOW - 45_001), "over 45 s old"),
+fn row_8_a_scale_in_needs_room_and_an_eviction_is_only_warned() {
+    let short: &[_] = &["chat-0 no-room"];
+    check(|it| it.nodes[0].set("node_load.pressured", true), (8, short), (9, short));
+    check(|it| it.nodes[0].set("capacity_waiting", 1), (8, short), (9, short));
+}
+
+#[test]
+fn row_8_a_scale_in_needs_each_sample_that_a_celld_supports() {
+    let table: [(Change, &str); 3] = [
+        (|it| it.nodes[0].set("node_load", Value::Null), "chat-0 invalid"),
+        (|it| it.nodes[0].unset("shutdown.runtime_generation"), "chat-0 invalid"),
+        (|it| it.nodes[0].set("node_load.sampled_ms", NOW - 45_001), "chat-0 stale-sample"),
     ];
-    for (change, words) in table {
-        check(change, 8, 9, words);
+    for (change, finding) in table {
+        check(change, (8, &[finding]), (9, &[]));
+    }
+}
+
+#[test]
+fn row_8_a_shortage_counts_with_or_without_a_sample() {
+    let table: [Change; 3] = [
+        |it| it.nodes[0].unset("shutdown"),
+        |it| it.nodes[0].set("shutdown.schema_version", 2),
+        |it| it.nodes[0].set("shutdown.schema_version", 2).set("node_load.rss_bytes", Value::Null),
+    ];
+    for (layout, change) in Layout::ALL.into_iter().flat_map(|it| table.map(|change| (it, change)))
+    {
+        let mut cluster = Cluster::new(layout, 3).with(change);
+        cluster.nodes[0].set("node_load.pressured", true);
+        cluster.admit(&cluster.scale(2)).by_row(8).finding(&["chat-0 no-room"]);
+    }
+}
+
+#[test]
+fn row_9_a_stock_nodes_load_is_checked_except_in_a_celld_fleet() {
+    for layout in Layout::ALL {
+        let cluster = Cluster::new(layout, 3).with(|it| it.nodes[0].unset("shutdown"));
+        let findings: &[_] = if layout.is_operated() { &["load-unchecked"] } else { &[] };
+        cluster.admit(&cluster.scale(2)).by_row(9).finding(findings);
     }
 }
 

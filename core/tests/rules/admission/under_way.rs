@@ -23,7 +23,7 @@ fn autoscaled(layout: Layout) -> Cluster {
 fn a_scale_in_to_zero_is_denied_unread() {
     for cluster in Layout::ALL.map(|layout| Cluster::new(layout, 1)) {
         for review in cluster.resizes(0) {
-            cluster.admit(&review).by_row(6).saying("to zero").reading_no_node();
+            cluster.admit(&review).by_row(6).finding(&["nobody-stays"]).reading_no_node();
         }
     }
 }
@@ -35,7 +35,7 @@ fn an_allowed_removal_keeps_out_every_other_but_its_own_repeat() {
         for first in &removals {
             let host = holding(&reserve(&cluster, first), &cluster);
             for second in removals.iter().filter(|second| *second != first) {
-                host.admit(second).by_row(6).saying("was just allowed").reading_no_node();
+                host.admit(second).by_row(6).finding(&["reserved"]).reading_no_node();
             }
             host.admit(first).by_row(9);
         }

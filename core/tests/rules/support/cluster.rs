@@ -175,6 +175,21 @@ impl Cluster {
         self.pods[pod].set("status.conditions.0.status", "False")
     }
 
+    /// The Pod's container runs, and it hasn't been Ready for this long.
+    pub(crate) fn unready_for(&mut self, pod: usize, millis: i64) -> &mut Value {
+        self.unready(pod).set("status.conditions.0.lastTransitionTime", at(-millis))
+    }
+
+    pub(crate) fn wedge(&mut self, pod: usize) -> &mut Value {
+        self.unready_for(pod, 300_000)
+    }
+
+    /// The nodes of these Pods run another version.
+    pub(crate) fn run(&mut self, version: &str, pods: &[usize]) -> &mut Self {
+        pods.iter().for_each(|&pod| self.nodes[pod] = super::on(version, self.nodes[pod].take()));
+        self
+    }
+
     /// The Pod's container has exited.
     pub(crate) fn crash(&mut self, pod: usize) -> &mut Value {
         self.container(pod).set("state", json!({"waiting": {"reason": "CrashLoopBackOff"}}));
@@ -215,7 +230,7 @@ impl Cluster {
     }
 
     /// Puts the answer to `query` in its slot.
-    pub(super) fn answer(&self, query: &Query, objects: &mut Objects) {
+    pub(crate) fn answer(&self, query: &Query, objects: &mut Objects) {
         let answer = self.look_up(query);
         match query.slot {
             Slot::Fleet => objects.fleet = from_value(answer).unwrap(),

@@ -4,9 +4,9 @@ mod cluster;
 mod node;
 mod review;
 
-use celld_state::Timestamp;
+use celld_state::{FleetFinding, Timestamp};
 pub(crate) use cluster::{Cluster, FLEET_LABEL, Layout, Layout::*, owner};
-pub(crate) use node::{node, nodes, poll};
+pub(crate) use node::{legacy, node, nodes, on, poll, read, stock};
 pub(crate) use review::{Host, eviction};
 pub(crate) use serde_json::{Value, json};
 
@@ -59,5 +59,15 @@ pub(crate) type Change = fn(&mut Cluster) -> &mut Value;
 
 #[track_caller]
 pub(crate) fn assert_says(text: &str, words: &str) {
+    assert_ne!(words, "", "any text says nothing");
     assert!(text.contains(words), "{text:?} doesn't say {words:?}");
+}
+
+/// Each finding as `member kind`, or as its kind alone if it is about the fleet.
+pub(crate) fn kinds(findings: &[FleetFinding]) -> Vec<String> {
+    let name = |it: &FleetFinding| {
+        let kind = json!(it)["kind"].as_str().unwrap().to_owned();
+        it.member.as_ref().map_or(kind.clone(), |member| format!("{member} {kind}"))
+    };
+    findings.iter().map(name).collect()
 }

@@ -2,7 +2,7 @@
 
 use celld_state::{DEFAULT_MAX_BYTES, Evidence, Inventory, Reading, Target, decode};
 
-use super::{NOW, Value, at, json};
+use super::{Edit, NOW, Value, at, json};
 
 /// A settled, idle node of the fork on version `v1`. Each `index` is another process.
 pub(crate) fn node(index: usize) -> Value {
@@ -34,6 +34,22 @@ pub(crate) fn node(index: usize) -> Value {
     })
 }
 
+/// The same node on another version.
+pub(crate) fn on(version: &str, mut node: Value) -> Value {
+    node.set("deployment.prefix", format!("deploy/chat/{version}"));
+    node.set("deployment.version", version).take()
+}
+
+/// A node of stock celld, which has no identity.
+pub(crate) fn stock() -> Value {
+    node(0).unset("shutdown").take()
+}
+
+/// An idle node of celld 0.3.
+pub(crate) fn legacy() -> Value {
+    json!({"occupied": 0, "restoring": 0, "activation_waiting": 0, "capacity_waiting": 0})
+}
+
 pub(crate) fn nodes(count: usize) -> Vec<Value> {
     (0..count).map(node).collect()
 }
@@ -47,7 +63,7 @@ pub(crate) fn poll(nodes: &[Value]) -> Evidence {
 }
 
 /// Reads the node that each target's IP address stands for. A null node hangs.
-pub(super) fn read(targets: &[Target], nodes: &[Value]) -> Vec<Reading> {
+pub(crate) fn read(targets: &[Target], nodes: &[Value]) -> Vec<Reading> {
     let read = |target: &Target| {
         let ip = target.address.socket().ip().to_string();
         let host: usize = ip.rsplit(['.', ':']).next().unwrap().parse().unwrap();

@@ -144,6 +144,13 @@ impl Answer {
         self
     }
 
+    /// Asserts the decision's findings, each as `member kind` or as `kind`.
+    #[track_caller]
+    pub(crate) fn finding(self, expected: &[&str]) -> Self {
+        assert_eq!(super::kinds(&self.decision.findings), expected);
+        self
+    }
+
     #[track_caller]
     pub(crate) fn saying(self, words: &str) -> Self {
         super::assert_says(&self.decision.review.response.audit_annotations.message, words);

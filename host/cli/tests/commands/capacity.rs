@@ -15,7 +15,7 @@ fn answer(fleet: &Fleet, engine: &str) -> (Option<i32>, Value) {
 #[test]
 fn the_answer_and_the_exit_code_follow_one_members_state() {
     type Change = fn(&mut Model);
-    let cases: [(Change, i32, &str); 10] = [
+    let cases: [(Change, i32, &str); 12] = [
         (|_| {}, 0, "True"),
         (|node| node.load.rebalance_paused = true, 0, "True"),
         (|node| node.load.restoring = 3, 0, "True"),
@@ -23,14 +23,24 @@ fn the_answer_and_the_exit_code_follow_one_members_state() {
         (|node| node.load.low_memory = true, 1, "False"),
         (|node| node.load.draining = true, 1, "False"),
         (|node| node.load.activation_waiting = 1, 1, "False"),
-        (|node| node.runtime = Runtime::Stock, 3, "Unknown"),
+        (|node| node.runtime = Runtime::Stock, 0, "True"),
+        (|node| (node.runtime, node.load.pressured) = (Runtime::Stock, true), 1, "False"),
+        (|node| node.runtime = Runtime::Legacy, 3, "Unknown"),
         (|node| node.shutdown_schema = 2, 3, "Unknown"),
         (|node| node.clock_skew_ms = -60_000, 3, "Unknown"),
     ];
     for (change, code, status) in cases {
         let fleet = Fleet::start(3, 10).unwrap();
         fleet[1].update(change);
-        assert_eq!(answer(&fleet, "native"), (Some(code), status.into()), "{:?}", fleet[1].model());
+        // Compiling the module is slow, so it gets only the cases about stock nodes.
+        for engine in &ENGINES[..if fleet[1].model().runtime == Runtime::Stock { 2 } else { 1 }] {
+            assert_eq!(
+                answer(&fleet, engine),
+                (Some(code), status.into()),
+                "{:?}",
+                fleet[1].model()
+            );
+        }
     }
 }
 

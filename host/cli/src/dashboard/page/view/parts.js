@@ -1,6 +1,6 @@
 // The figures of a node's state, as tables.
 
-/** @import { Application, Capacity, Sample } from "../package/index.js" */
+/** @import { Application, Load, Sample } from "../package/index.js" */
 import { element, prose } from "./dom.js";
 import { bytes, number } from "./format.js";
 
@@ -25,7 +25,7 @@ export function applicationFigures(application) {
 }
 
 /**
- * @param {Capacity & Partial<Sample>} load
+ * @param {Load & Partial<Sample>} load
  * @returns {Figures}
  */
 export function capacityFigures(load) {
