@@ -20,6 +20,13 @@ export function limit(max_bytes?: number | null): number;
 
 export function mishap(text: Uint8Array | number[], is_folder: boolean): string;
 
+export function removal(evidence: Uint8Array | number[], departure: Uint8Array | number[]): string;
+
+/**
+ * What a reading holds for an HTTP status other than 200.
+ */
+export function status(code: number): string;
+
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
@@ -31,6 +38,8 @@ export interface InitOutput {
     readonly evaluate: (a: number, b: number) => [number, number];
     readonly limit: (a: number, b: number) => number;
     readonly mishap: (a: number, b: number, c: number) => [number, number];
+    readonly removal: (a: number, b: number, c: number, d: number) => [number, number];
+    readonly status: (a: number) => [number, number];
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

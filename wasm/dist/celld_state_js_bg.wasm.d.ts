@@ -8,6 +8,8 @@ export const decode: (a: number, b: number, c: number) => [number, number];
 export const evaluate: (a: number, b: number) => [number, number];
 export const limit: (a: number, b: number) => number;
 export const mishap: (a: number, b: number, c: number) => [number, number];
+export const removal: (a: number, b: number, c: number, d: number) => [number, number];
+export const status: (a: number) => [number, number];
 export const __wbindgen_externrefs: WebAssembly.Table;
 export const __wbindgen_malloc: (a: number, b: number) => number;
 export const __wbindgen_free: (a: number, b: number, c: number) => void;

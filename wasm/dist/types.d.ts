@@ -11,44 +11,60 @@ export type Address = string;
 /**
  * A finding in a list that covers a whole fleet.
  *
- * - `kind`: There is no trustworthy list of members.
- * - `change`: The member changed while the nodes were read.
- * - `kind`: The workload changed while the nodes were read.
- * - `expected`: The fleet has no members, or not the expected number.
- * - `kind`: Its Pod is terminating.
- * - `kind`: Its Pod isn't Ready.
- * - `container`: Its Pod runs, but has no container of this name.
- * - `container`: Its Pod is Ready, but doesn't show this container running.
- * - `kind`: Its Pod has no usable IP address.
- * - `kind`: The evidence has no reading of it, or several.
- * - `failure`: The call to it failed, or its answer was refused.
- * - `kind`: Another member has its address.
- * - `kind`: Another member has its runtime generation, so one process answered twice.
- * - `kind`: Its celld doesn't report what the question needs.
- * - `kind`: A field that the question needs is missing or wrong.
- * - `kind`: Its answer is stale by our clock.
- * - `kind`: Its load is stale by the time stamp that it sent.
- * - `kind`: Every direct read of a Pod timed out, which is what a NetworkPolicy looks like from outside.
- * - `expected`: It runs another version than the expected one or, if none is, than most members.
- * - `kind`: Its cells haven't all moved to its version. The two counts overlap.
- * - `cells`: It has too many cells restoring.
- * - `kind`: It doesn't say whether cells are restoring.
- * - `kind`: It has no room for more cells.
- * - `kind`: No member would stay.
- * - `kind`: Some of the members that should stay are missing.
- * - `kind`: Another removal was just allowed, and doesn't show yet.
- * - `from`: The operator has yet to apply a scale-in.
- * - `kind`: A scale-in has dropped this member of a StatefulSet, and it still serves.
- * - `kind`: A Deployment has more Ready Pods than it wants.
- * - `kind`: The nodes weren't read at all.
- * - `fault`: The override annotation is set, but doesn't count.
- * - `kind`: An override is in force, so nothing was checked.
- * - `kind`: The fleet's only member would leave.
- * - `kind`: Some members that stay report no load.
- * - `kind`: More than one running member would leave.
- * - `kind`: No PodDisruptionBudget covers the Pod.
- * - `kind`: The PodDisruptionBudgets can't be listed.
- * - `kind`: The fleet that is being rolled hasn't converged. Its own findings follow.
+ * - `unlisted`: There is no trustworthy list of members.
+ * - `changed`: The member changed while the nodes were read.
+ * - `workload-changed`: The workload changed while the nodes were read.
+ * - `wrong-count`: The fleet has no members, or not the expected number.
+ * - `terminating`: Its Pod is terminating.
+ * - `not-ready`: Its Pod isn't Ready.
+ * - `wedged`: Its Pod hasn't been Ready for five minutes.
+ * - `no-container`: Its Pod runs, but has no container of this name.
+ * - `not-running`: Its Pod is Ready, but doesn't show this container running.
+ * - `no-address`: Its Pod has no usable IP address.
+ * - `no-reading`: The evidence has no reading of it, or several.
+ * - `unreadable`: The call to it failed, or its answer was refused.
+ * - `shared-address`: Another member has its address.
+ * - `shared-process`: Another member has its runtime generation, so one process answered twice.
+ * - `unsupported`: Its celld doesn't report what the question needs.
+ * - `invalid`: A field that the question needs is missing or wrong.
+ * - `stale`: Its answer is stale by our clock.
+ * - `stale-sample`: Its load is stale by the time stamp that it sent.
+ * - `all-timed-out`: Every direct read of a Pod timed out, which is what a NetworkPolicy looks like from outside.
+ * - `off-version`: It runs another version than the expected one or, if none is, than most members.
+ * - `other-worker`: The fleet's primary is another Worker than the expected one.
+ * - `primary-replaced`: A Worker that the baseline shows as co-hosted was deployed last, which makes it the primary.
+ * - `adoption-unseen`: It hasn't been seen to adopt, restart or join since the baseline.
+ * - `no-baseline`: The verdict needs proof that each member loaded its code, and there is no baseline for it.
+ * - `cells-moving`: Its cells haven't all moved to its version. The two counts overlap.
+ * - `restoring`: It has too many cells restoring.
+ * - `restoring-unknown`: It doesn't say whether cells are restoring.
+ * - `queued`: It has cold starts queued.
+ * - `draining`: It is handing its cells off, so it is leaving too.
+ * - `no-room`: It has no room for more cells.
+ * - `nobody-stays`: No member would stay.
+ * - `too-few-stay`: Some of the members that should stay are missing.
+ * - `reserved`: Another removal was just allowed, and doesn't show yet.
+ * - `taking-turns`: This very removal was just allowed and failed, so others get a turn.
+ * - `scale-in-pending`: The operator has yet to apply a scale-in.
+ * - `scaling-in`: A scale-in has dropped this member of a StatefulSet, and it still serves.
+ * - `surplus`: A Deployment has more Ready Pods than it wants.
+ * - `recovering`: The member that would leave isn't Ready, but may still be recovering.
+ * - `no-majority`: Too few members are Ready and settled for a wedged one to go.
+ * - `bad-limit`: The annotation `celld-state/max-restoring` is not a number, and doesn't count.
+ * - `not-read`: The nodes weren't read at all.
+ * - `bad-override`: The override annotation is set, but doesn't count.
+ * - `overridden`: An override is in force, so nothing was checked.
+ * - `only-member`: The fleet's only member would leave.
+ * - `wedged-leaves`: A wedged member would leave, with whatever only it holds.
+ * - `last-on-expected`: The only members on the expected version would leave.
+ * - `version-unchecked`: No member reports its version, as in celld 0.3.
+ * - `budget-refuses`: A PodDisruptionBudget will refuse the eviction, whatever the webhook says.
+ * - `fleets-not-served`: The Pod has the operator's label, but the API server serves no CelldFleets.
+ * - `load-unchecked`: Some members that stay report no load.
+ * - `several-leave`: More than one running member would leave.
+ * - `no-budget`: No PodDisruptionBudget covers the Pod.
+ * - `budget-unknown`: The PodDisruptionBudgets can't be listed.
+ * - `not-converged`: The fleet that is being rolled hasn't converged. Its own findings follow.
  */
 export type FleetFinding = {
   /** The member that it is about, unless it is about the fleet. */
@@ -83,6 +99,11 @@ export type FleetFinding1 =
     }
   | {
       kind: "not-ready";
+    }
+  | {
+      kind: "wedged";
+      /** Since when. */
+      since: Timestamp;
     }
   | {
       /** The name. */
@@ -144,6 +165,26 @@ export type FleetFinding1 =
       runs: string;
     }
   | {
+      /** The one that it should. */
+      expected: string;
+      kind: "other-worker";
+      /** The one that it serves. */
+      worker: string;
+    }
+  | {
+      kind: "primary-replaced";
+      /** The primary in the baseline. */
+      primary: string;
+      /** That Worker. */
+      worker: string;
+    }
+  | {
+      kind: "adoption-unseen";
+    }
+  | {
+      kind: "no-baseline";
+    }
+  | {
       kind: "cells-moving";
       /** Cells on an earlier generation. */
       pending: number;
@@ -159,6 +200,14 @@ export type FleetFinding1 =
     }
   | {
       kind: "restoring-unknown";
+    }
+  | {
+      /** How many. */
+      cells: number;
+      kind: "queued";
+    }
+  | {
+      kind: "draining";
     }
   | {
       kind: "no-room";
@@ -181,6 +230,11 @@ export type FleetFinding1 =
       removal: Removal;
     }
   | {
+      kind: "taking-turns";
+      /** When it may be tried again. */
+      until: Timestamp;
+    }
+  | {
       /** The workload's count. */
       from: number;
       kind: "scale-in-pending";
@@ -196,6 +250,23 @@ export type FleetFinding1 =
       ready: number;
       /** How many it wants. */
       replicas: number;
+    }
+  | {
+      kind: "recovering";
+      /** When it will count as wedged. */
+      until: Timestamp;
+    }
+  | {
+      /** How many members there should be. */
+      expected: number;
+      kind: "no-majority";
+      /** How many are. */
+      settled: number;
+    }
+  | {
+      kind: "bad-limit";
+      /** Its value. */
+      value: string;
     }
   | {
       kind: "not-read";
@@ -216,6 +287,25 @@ export type FleetFinding1 =
     }
   | {
       kind: "only-member";
+    }
+  | {
+      kind: "wedged-leaves";
+    }
+  | {
+      kind: "last-on-expected";
+    }
+  | {
+      kind: "version-unchecked";
+    }
+  | {
+      kind: "budget-refuses";
+      /** The Pod's namespace. */
+      namespace: string;
+      /** Its name. */
+      pod: string;
+    }
+  | {
+      kind: "fleets-not-served";
     }
   | {
       kind: "load-unchecked";
@@ -242,20 +332,25 @@ export type FleetFinding1 =
     };
 
 /**
- * The cause of an answer. The first five serve both questions, and the last three are capacity's.
+ * The cause of an answer. The first five serve every question.
  *
  * - `FleetDeleting`: The CelldFleet is being deleted.
  * - `WorkloadUnavailable`: The fleet or its workload can't be read.
  * - `MembershipUnavailable`: The members can't be listed, or one is a stray.
  * - `MembershipChanged`: The opening and closing inventories differ.
  * - `IncompleteCoverage`: No members, not the expected number, or one without a fresh observation.
+ * - `PrimaryReplaced`: A Worker that was co-hosted has become the primary.
  * - `MixedVersions`: More than one version and prefix.
  * - `UnexpectedVersion`: All agree, but not on the expected version.
  * - `Converging`: Cells are still moving.
+ * - `AdoptionUnseen`: All is at rest, but a member hasn't been seen to load its code since the baseline.
  * - `Converged`: Every cell of every member runs one version.
  * - `SingleMember`: There is no other member to take the cells.
  * - `InsufficientRoom`: A member lacks room.
  * - `SufficientRoom`: There are two members or more, and all have room.
+ * - `RemovalUnderWay`: Another removal is still under way.
+ * - `SurvivorsUnsettled`: A member that would stay isn't settled.
+ * - `Removable`: The member may go.
  */
 export type Reason =
   | "FleetDeleting"
@@ -263,13 +358,18 @@ export type Reason =
   | "MembershipUnavailable"
   | "MembershipChanged"
   | "IncompleteCoverage"
+  | "PrimaryReplaced"
   | "MixedVersions"
   | "UnexpectedVersion"
   | "Converging"
+  | "AdoptionUnseen"
   | "Converged"
   | "SingleMember"
   | "InsufficientRoom"
-  | "SufficientRoom";
+  | "SufficientRoom"
+  | "RemovalUnderWay"
+  | "SurvivorsUnsettled"
+  | "Removable";
 
 /**
  * How the closing inventory shows a member, unless it is as the opening one did.
@@ -296,6 +396,9 @@ export type Change =
   | "owner"
   | "address"
   | "unconfirmed";
+
+/** An instant, to the millisecond. In JSON it is an RFC 3339 string. */
+export type Timestamp = string;
 
 /**
  * The ways in which a read fails. The first five are a refusal's, so that the decoder's answer
@@ -379,9 +482,6 @@ export type Removal =
  */
 export type OverrideFault = "malformed" | "passed" | "too-far";
 
-/** An instant, to the millisecond. In JSON it is an RFC 3339 string. */
-export type Timestamp = string;
-
 /** A value, or why there is none. */
 export type AgreementOrCallError =
   | Agreement
@@ -396,9 +496,12 @@ export type AgreementOrCallError =
  * - `invalid-evidence`: The input is not evidence that this release can read.
  * - `invalid-review`: The input is not an `admission.k8s.io/v1` review.
  * - `invalid-facts`: The input is not a set of facts.
+ * - `invalid-departure`: The input doesn't say which member would leave.
+ * - `not-a-member`: The fleet has no such member.
  * - `undecidable`: A look-up failed, so the request may or may not be about a fleet.
  */
-export type CallErrorKind = "invalid-evidence" | "invalid-review" | "invalid-facts" | "undecidable";
+export type CallErrorKind =
+  "invalid-evidence" | "invalid-review" | "invalid-facts" | "invalid-departure" | "not-a-member" | "undecidable";
 
 /** A value, or why there is none. */
 export type ApplicationOrPartError =
@@ -420,44 +523,60 @@ export type PartErrorKind = "unsupported" | "identity" | "invalid";
 /**
  * One thing that is against a member or a fleet, with its figures. More kinds may be added.
  *
- * - `kind`: There is no trustworthy list of members.
- * - `change`: The member changed while the nodes were read.
- * - `kind`: The workload changed while the nodes were read.
- * - `expected`: The fleet has no members, or not the expected number.
- * - `kind`: Its Pod is terminating.
- * - `kind`: Its Pod isn't Ready.
- * - `container`: Its Pod runs, but has no container of this name.
- * - `container`: Its Pod is Ready, but doesn't show this container running.
- * - `kind`: Its Pod has no usable IP address.
- * - `kind`: The evidence has no reading of it, or several.
- * - `failure`: The call to it failed, or its answer was refused.
- * - `kind`: Another member has its address.
- * - `kind`: Another member has its runtime generation, so one process answered twice.
- * - `kind`: Its celld doesn't report what the question needs.
- * - `kind`: A field that the question needs is missing or wrong.
- * - `kind`: Its answer is stale by our clock.
- * - `kind`: Its load is stale by the time stamp that it sent.
- * - `kind`: Every direct read of a Pod timed out, which is what a NetworkPolicy looks like from outside.
- * - `expected`: It runs another version than the expected one or, if none is, than most members.
- * - `kind`: Its cells haven't all moved to its version. The two counts overlap.
- * - `cells`: It has too many cells restoring.
- * - `kind`: It doesn't say whether cells are restoring.
- * - `kind`: It has no room for more cells.
- * - `kind`: No member would stay.
- * - `kind`: Some of the members that should stay are missing.
- * - `kind`: Another removal was just allowed, and doesn't show yet.
- * - `from`: The operator has yet to apply a scale-in.
- * - `kind`: A scale-in has dropped this member of a StatefulSet, and it still serves.
- * - `kind`: A Deployment has more Ready Pods than it wants.
- * - `kind`: The nodes weren't read at all.
- * - `fault`: The override annotation is set, but doesn't count.
- * - `kind`: An override is in force, so nothing was checked.
- * - `kind`: The fleet's only member would leave.
- * - `kind`: Some members that stay report no load.
- * - `kind`: More than one running member would leave.
- * - `kind`: No PodDisruptionBudget covers the Pod.
- * - `kind`: The PodDisruptionBudgets can't be listed.
- * - `kind`: The fleet that is being rolled hasn't converged. Its own findings follow.
+ * - `unlisted`: There is no trustworthy list of members.
+ * - `changed`: The member changed while the nodes were read.
+ * - `workload-changed`: The workload changed while the nodes were read.
+ * - `wrong-count`: The fleet has no members, or not the expected number.
+ * - `terminating`: Its Pod is terminating.
+ * - `not-ready`: Its Pod isn't Ready.
+ * - `wedged`: Its Pod hasn't been Ready for five minutes.
+ * - `no-container`: Its Pod runs, but has no container of this name.
+ * - `not-running`: Its Pod is Ready, but doesn't show this container running.
+ * - `no-address`: Its Pod has no usable IP address.
+ * - `no-reading`: The evidence has no reading of it, or several.
+ * - `unreadable`: The call to it failed, or its answer was refused.
+ * - `shared-address`: Another member has its address.
+ * - `shared-process`: Another member has its runtime generation, so one process answered twice.
+ * - `unsupported`: Its celld doesn't report what the question needs.
+ * - `invalid`: A field that the question needs is missing or wrong.
+ * - `stale`: Its answer is stale by our clock.
+ * - `stale-sample`: Its load is stale by the time stamp that it sent.
+ * - `all-timed-out`: Every direct read of a Pod timed out, which is what a NetworkPolicy looks like from outside.
+ * - `off-version`: It runs another version than the expected one or, if none is, than most members.
+ * - `other-worker`: The fleet's primary is another Worker than the expected one.
+ * - `primary-replaced`: A Worker that the baseline shows as co-hosted was deployed last, which makes it the primary.
+ * - `adoption-unseen`: It hasn't been seen to adopt, restart or join since the baseline.
+ * - `no-baseline`: The verdict needs proof that each member loaded its code, and there is no baseline for it.
+ * - `cells-moving`: Its cells haven't all moved to its version. The two counts overlap.
+ * - `restoring`: It has too many cells restoring.
+ * - `restoring-unknown`: It doesn't say whether cells are restoring.
+ * - `queued`: It has cold starts queued.
+ * - `draining`: It is handing its cells off, so it is leaving too.
+ * - `no-room`: It has no room for more cells.
+ * - `nobody-stays`: No member would stay.
+ * - `too-few-stay`: Some of the members that should stay are missing.
+ * - `reserved`: Another removal was just allowed, and doesn't show yet.
+ * - `taking-turns`: This very removal was just allowed and failed, so others get a turn.
+ * - `scale-in-pending`: The operator has yet to apply a scale-in.
+ * - `scaling-in`: A scale-in has dropped this member of a StatefulSet, and it still serves.
+ * - `surplus`: A Deployment has more Ready Pods than it wants.
+ * - `recovering`: The member that would leave isn't Ready, but may still be recovering.
+ * - `no-majority`: Too few members are Ready and settled for a wedged one to go.
+ * - `bad-limit`: The annotation `celld-state/max-restoring` is not a number, and doesn't count.
+ * - `not-read`: The nodes weren't read at all.
+ * - `bad-override`: The override annotation is set, but doesn't count.
+ * - `overridden`: An override is in force, so nothing was checked.
+ * - `only-member`: The fleet's only member would leave.
+ * - `wedged-leaves`: A wedged member would leave, with whatever only it holds.
+ * - `last-on-expected`: The only members on the expected version would leave.
+ * - `version-unchecked`: No member reports its version, as in celld 0.3.
+ * - `budget-refuses`: A PodDisruptionBudget will refuse the eviction, whatever the webhook says.
+ * - `fleets-not-served`: The Pod has the operator's label, but the API server serves no CelldFleets.
+ * - `load-unchecked`: Some members that stay report no load.
+ * - `several-leave`: More than one running member would leave.
+ * - `no-budget`: No PodDisruptionBudget covers the Pod.
+ * - `budget-unknown`: The PodDisruptionBudgets can't be listed.
+ * - `not-converged`: The fleet that is being rolled hasn't converged. Its own findings follow.
  */
 export type Finding =
   | {
@@ -487,6 +606,11 @@ export type Finding =
     }
   | {
       kind: "not-ready";
+    }
+  | {
+      kind: "wedged";
+      /** Since when. */
+      since: Timestamp;
     }
   | {
       /** The name. */
@@ -548,6 +672,26 @@ export type Finding =
       runs: string;
     }
   | {
+      /** The one that it should. */
+      expected: string;
+      kind: "other-worker";
+      /** The one that it serves. */
+      worker: string;
+    }
+  | {
+      kind: "primary-replaced";
+      /** The primary in the baseline. */
+      primary: string;
+      /** That Worker. */
+      worker: string;
+    }
+  | {
+      kind: "adoption-unseen";
+    }
+  | {
+      kind: "no-baseline";
+    }
+  | {
       kind: "cells-moving";
       /** Cells on an earlier generation. */
       pending: number;
@@ -563,6 +707,14 @@ export type Finding =
     }
   | {
       kind: "restoring-unknown";
+    }
+  | {
+      /** How many. */
+      cells: number;
+      kind: "queued";
+    }
+  | {
+      kind: "draining";
     }
   | {
       kind: "no-room";
@@ -585,6 +737,11 @@ export type Finding =
       removal: Removal;
     }
   | {
+      kind: "taking-turns";
+      /** When it may be tried again. */
+      until: Timestamp;
+    }
+  | {
       /** The workload's count. */
       from: number;
       kind: "scale-in-pending";
@@ -600,6 +757,23 @@ export type Finding =
       ready: number;
       /** How many it wants. */
       replicas: number;
+    }
+  | {
+      kind: "recovering";
+      /** When it will count as wedged. */
+      until: Timestamp;
+    }
+  | {
+      /** How many members there should be. */
+      expected: number;
+      kind: "no-majority";
+      /** How many are. */
+      settled: number;
+    }
+  | {
+      kind: "bad-limit";
+      /** Its value. */
+      value: string;
     }
   | {
       kind: "not-read";
@@ -620,6 +794,25 @@ export type Finding =
     }
   | {
       kind: "only-member";
+    }
+  | {
+      kind: "wedged-leaves";
+    }
+  | {
+      kind: "last-on-expected";
+    }
+  | {
+      kind: "version-unchecked";
+    }
+  | {
+      kind: "budget-refuses";
+      /** The Pod's namespace. */
+      namespace: string;
+      /** Its name. */
+      pod: string;
+    }
+  | {
+      kind: "fleets-not-served";
     }
   | {
       kind: "load-unchecked";
@@ -689,8 +882,9 @@ export type Status = "True" | "False" | "Unknown";
  *
  * - `ApplicationConverged`: Does every member run the same code, in every cell?
  * - `CanLoseMember`: Would the others have room if one member left?
+ * - `CanRemoveMember`: May this member go now?
  */
-export type ConditionType = "ApplicationConverged" | "CanLoseMember";
+export type ConditionType = "ApplicationConverged" | "CanLoseMember" | "CanRemoveMember";
 
 /**
  * The kinds of object that can stand for a fleet.
@@ -897,12 +1091,34 @@ export type Expect =
       release: Expected;
     };
 
+/**
+ * What can be asked of a fleet.
+ *
+ * - `convergence`: Has it converged?
+ * - `capacity`: Can it lose a member?
+ * - `removal`: May this member go?
+ */
+export type Question =
+  | "convergence"
+  | "capacity"
+  | {
+      removal: Departure;
+    };
+
 /** A value, or why there is none. */
 export type StateOrFailure =
   | State
   | {
       /** Why there is none. */
       error: Failure;
+    };
+
+/** A value, or why there is none. */
+export type LoadOrPartError =
+  | Load
+  | {
+      /** Why there is none. */
+      error: PartError;
     };
 
 /**
@@ -953,6 +1169,14 @@ export type Slot = "fleet" | "workload" | "pods" | "replicaSets" | "metrics" | "
  * - `node-error`: The node sent an error in place of its state.
  */
 export type RefusalKind = "too-large" | "too-deep" | "duplicate-key" | "malformed" | "node-error";
+
+/** A value, or why there is none. */
+export type RemovalReportOrCallError =
+  | RemovalReport
+  | {
+      /** Why there is none. */
+      error: CallError;
+    };
 
 /** A value, or why there is none. */
 export type ReportOrCallError =
@@ -1046,6 +1270,7 @@ export interface CallError {
 export interface Annotations {
   "celld-state/container"?: string | null;
   "celld-state/expect-version"?: string | null;
+  "celld-state/max-restoring"?: string | null;
   "celld-state/override-until"?: string | null;
   "celld-state/port"?: string | null;
 }
@@ -1155,20 +1380,46 @@ export interface Audit {
   rule: string;
 }
 
+/**
+ * How each member stood before a deploy, and which have loaded their code since.
+ *
+ * The default has seen nothing, so it starts from the first poll that it is shown.
+ */
+export interface Baseline {
+  /** Each Worker that was co-hosted, with the primary that it ran beside. */
+  coHosted: {
+    [k: string]: string;
+  };
+  /** The whole fleet has been listed, so any other member has joined since. */
+  complete: boolean;
+  /** By `uid`. */
+  members: {
+    [k: string]: MemberBaseline;
+  };
+  /** The UID of the fleet's workload, on Kubernetes. */
+  workload?: string | null;
+}
+
+export interface MemberBaseline {
+  /** Its generation when it first answered, or 0 until it has. */
+  generation: string;
+  /** Its process's identity in the inventory, if that has one. */
+  incarnation?: string | null;
+  /** It has adopted, restarted or joined since. */
+  loaded: boolean;
+  /** Its process's identity in that answer, if it has one. */
+  runtimeGeneration?: string | null;
+}
+
 /** A PodDisruptionBudget. */
 export interface Budget {
-  spec?: WorkloadSpec;
+  spec?: BudgetSpec;
+  status?: BudgetStatus | null;
 }
 
-export interface WorkloadSpec {
-  ordinals?: Ordinals | null;
-  /** The API server fills it in everywhere but in a Scale, where absent is zero. */
-  replicas?: number;
+export interface BudgetSpec {
   selector?: Selector | null;
-}
-
-export interface Ordinals {
-  start?: number;
+  unhealthyPodEvictionPolicy?: string | null;
 }
 
 export interface Selector {
@@ -1184,7 +1435,12 @@ export interface Requirement {
   values?: string[];
 }
 
-/** A node's load. Only the fork of celld reports it. */
+export interface BudgetStatus {
+  currentHealthy?: number;
+  desiredHealthy?: number;
+}
+
+/** A node's load together with its process's identity, which only the fork of celld reports. */
 export interface Capacity {
   /** Work that waits for an activation. */
   activationWaiting: number;
@@ -1308,8 +1564,8 @@ export interface Sample {
   restoring: number;
   /** The process's resident set. */
   rssBytes: number;
-  /** The process's identity. */
-  runtimeGeneration: string;
+  /** The process's identity, if the node says. */
+  runtimeGeneration?: string;
   /** The node's clock when it answered, in milliseconds since the Unix epoch. */
   sampledMs: number;
 }
@@ -1418,8 +1674,12 @@ export interface Decision {
 export interface Reservation {
   /** The fleet. */
   fleet: FleetRef;
+  /** The workload's generation, which tells a retry from the same scale-in made anew. */
+  generation?: number;
   /** The removal. */
   removal: Removal;
+  /** When the removal was first allowed, if it has been allowed again since. */
+  since?: Timestamp;
   /** When the hold ends, whatever became of the removal. */
   until: Timestamp;
 }
@@ -1456,6 +1716,19 @@ export interface Denial {
   reason: string;
 }
 
+/** A member that would leave its fleet. */
+export interface Departure {
+  /** It won't come back, so the others need room too. */
+  forGood?: boolean;
+  /**
+   * How many cells a survivor may be restoring, in place of the `celld-state/max-restoring`
+   * annotation or 8.
+   */
+  maxRestoring?: number | null;
+  /** Its name or its address. */
+  member: string;
+}
+
 /**
  * One poll of a fleet. It holds no cell id and no field that a rule doesn't read, so it can be
  * saved, and judged again on any engine and any later day.
@@ -1471,6 +1744,10 @@ export interface Evidence {
   judgedAt: Timestamp;
   /** The members before the reads. */
   opening: Inventory;
+  /** Asks for proof that each member has loaded its code since an earlier poll. */
+  proof?: Proof | null;
+  /** What the poll was made to answer, and what a replay answers again. */
+  question?: Question;
   /** One result for each target of the opening inventory. */
   readings: Reading[];
 }
@@ -1517,6 +1794,7 @@ export interface PodStatus {
 }
 
 export interface PodCondition {
+  lastTransitionTime?: Timestamp | null;
   status: string;
   type: string;
 }
@@ -1525,6 +1803,23 @@ export interface PodCondition {
 export interface Workload {
   metadata: Metadata;
   spec?: WorkloadSpec;
+  status?: WorkloadStatus | null;
+}
+
+export interface WorkloadSpec {
+  ordinals?: Ordinals | null;
+  paused?: boolean;
+  /** The API server fills it in everywhere but in a Scale, where absent is zero. */
+  replicas?: number;
+  selector?: Selector | null;
+}
+
+export interface Ordinals {
+  start?: number;
+}
+
+export interface WorkloadStatus {
+  observedGeneration?: number | null;
 }
 
 /** A version that was asked for. */
@@ -1533,6 +1828,14 @@ export interface Expected {
   prefix?: string;
   /** The version. */
   version: string;
+}
+
+/** Asks that a fleet counts as converged only if every member has loaded its code since a baseline. */
+export interface Proof {
+  /** Ask it of any fleet, and not only of one that co-hosts Workers. */
+  always: boolean;
+  /** Without one, nothing can be proven. */
+  baseline?: Baseline | null;
 }
 
 /** What one member answered, and when. */
@@ -1545,12 +1848,66 @@ export interface Reading {
   state: StateOrFailure;
 }
 
-/** A node's state. The two parts succeed or fail independently. */
+/** A node's state. Its three parts succeed or fail independently. */
 export interface State {
   /** The code that the node runs, and how many cells have moved to it. */
   application: ApplicationOrPartError;
-  /** The node's load. */
+  /** The node's load with its process's identity, as celld-operator reads it. */
   capacity: CapacityOrPartError;
+  /** The Workers that the node has loaded beside its primary: the first 100, sorted. */
+  coHosted?: string[];
+  /** The node's load, from stock celld too. */
+  load?: LoadOrPartError;
+  /** What the node does report of its load, when that isn't all. celld 0.3 has only this. */
+  partialLoad?: Strain;
+  /** The response has no `shutdown`, so the node runs stock celld. */
+  stock?: boolean;
+}
+
+/** A node's load, which celld reports from 0.4.1 on. */
+export interface Load {
+  /** Work that waits for an activation. */
+  activationWaiting: number;
+  /** Work that waits for room. */
+  capacityWaiting: number;
+  /** The node is handing its cells off. */
+  draining: boolean;
+  /** Memory in use, by the node's own account. */
+  inUseBytes: number;
+  /** The node has memory for more cells. */
+  memoryHeadroom: boolean;
+  /** Occupied cell slots. */
+  occupied: number;
+  /** Cells that the node owns, resident or not. */
+  ownedCells: number;
+  /** The node is under pressure. */
+  pressured: boolean;
+  /** The node's rebalancer is paused. */
+  rebalancePaused: boolean;
+  /** Cells in memory. */
+  residentCells: number;
+  /** Cells being restored. */
+  restoring: number;
+  /** The process's resident set. */
+  rssBytes: number;
+  /** The node's clock when it answered, in milliseconds since the Unix epoch. */
+  sampledMs: number;
+}
+
+/** The signs of strain that a node reports, each of which counts even when the rest is missing. */
+export interface Strain {
+  /** Work that waits for an activation. */
+  activationWaiting?: number;
+  /** Work that waits for room. */
+  capacityWaiting?: number;
+  /** The node is handing its cells off. */
+  draining?: boolean;
+  /** The node has memory for more cells. */
+  memoryHeadroom?: boolean;
+  /** The node is under pressure. */
+  pressured?: boolean;
+  /** Cells being restored. */
+  restoring?: number;
 }
 
 /** Why a member gave no state. The message never quotes a body. */
@@ -1565,7 +1922,7 @@ export interface Failure {
 export interface Facts {
   /** The answers to `get` steps after the nodes were read. */
   closing?: Objects;
-  /** How many cells a survivor may be restoring. */
+  /** How many cells a survivor may be restoring, unless its fleet's annotation says. */
   maxRestoring?: number;
   /** What becomes of a denial. */
   mode?: Mode;
@@ -1575,7 +1932,7 @@ export interface Facts {
   opening?: Objects;
   /** The answer to the `read` step. */
   readings?: LookupOfReadingList | null;
-  /** The latest reservation of each fleet. Those past their time may be left out. */
+  /** The latest reservation of each fleet. Keep each for ten seconds past its `until`. */
   reservations?: Reservation[];
 }
 
@@ -1609,10 +1966,44 @@ export interface Refusal {
   message: string;
 }
 
+/** Whether one member may go now. */
+export interface RemovalReport {
+  /** The verdict. */
+  condition: Condition;
+  /** Why it may not go, or else the warnings. */
+  findings: FleetFinding[];
+  /** The question was about a scale-in, and not about a restart. */
+  forGood: boolean;
+  /** The member's name. */
+  member: string;
+  /** Each member, sorted by name. */
+  nodes: RemovalRow[];
+  /** The time of judging. */
+  observedAt: Timestamp;
+  /** The row of the policy that decided, from 2 to 9. */
+  rule: number;
+}
+
+/** One member, and what it has to do with the answer. */
+export interface RemovalRow {
+  /** Those of the report's findings that are about it. */
+  findings: Finding[];
+  /** Its name, as in any other report. */
+  name: string;
+  /** Cells being restored, if it says. */
+  restoringCells?: number;
+  /** Its `uid`, as in any other report. */
+  uid: string;
+  /** The version that it has adopted, if it was observed. */
+  version?: string;
+}
+
 /** Whether a fleet has converged, and what each member runs. */
 export interface Report {
   /** What the members run, in the shape of celld-operator's `status.application`. */
   application: ApplicationStatus;
+  /** The Workers that members run beside the primary. `/state` shows no version of these. */
+  coHosted?: string[];
   /** The verdict. */
   condition: Condition;
   /** The version that was asked for. Without one, agreement is all that the verdict shows. */
@@ -1621,6 +2012,8 @@ export interface Report {
   findings?: FleetFinding[];
   /** The fleet, if it is on Kubernetes. */
   fleet?: FleetRef;
+  /** The fleet has converged, and every member has loaded its code since the baseline. */
+  reloaded?: boolean;
 }
 
 /** One of several files. */

@@ -14,6 +14,8 @@ const HEADLINES = {
   Converging: ["moving", "Not done: cells are moving"],
   MixedVersions: ["behind", "Not done: mixed versions"],
   UnexpectedVersion: ["fault", "Not done: wrong version"],
+  PrimaryReplaced: ["fault", "Not done: another Worker became the primary"],
+  AdoptionUnseen: ["unknown", "Can't tell: nodes may not have loaded the deploy"],
   IncompleteCoverage: ["unknown", "Can't tell: not every member is observed"],
   MembershipChanged: ["unknown", "Can't tell: the members changed"],
   MembershipUnavailable: ["unknown", "Can't tell: the members can't be listed"],
@@ -25,6 +27,7 @@ const HEADLINES = {
 const MEMBER_STATES = {
   "off-version": ["behind", "Out of step"],
   "cells-moving": ["moving", "Moving cells"],
+  "adoption-unseen": ["unknown", "No adoption seen"],
   changed: ["unknown", "Changed"],
   "not-ready": ["unknown", "Not Ready"],
   stale: ["unknown", "Stale"],
