@@ -34,6 +34,19 @@ async fn the_page_follows_a_celldfleet_by_port_forward_while_its_members_change(
     page.close().await;
 }
 
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn a_poll_of_a_hundred_pods_is_under_50_kb() {
+    let namespace = Namespace::new().await;
+    let _fleet = namespace.fleet("chat", Layout::Bucket, 100).await;
+    let line = "dashboard --fleet chat --via direct --listen 127.0.0.1:0 --interval 30s";
+    let dashboard = Dashboard::run(reader(&namespace).await.command(line)).await;
+    assert_eq!(dashboard.report().await["application"]["nodes"].as_array().unwrap().len(), 100);
+    let poll = dashboard.send(get("/api/poll").header("accept-encoding", "gzip")).await;
+    println!("{} bytes", poll.body().len());
+    assert!(poll.status() == 200 && poll.body().len() < 50_000);
+}
+
 /// Helm installs the chart, and a local process runs with the Deployment's arguments and account.
 #[tokio::test]
 #[ignore = "needs a control plane: run tests/run"]

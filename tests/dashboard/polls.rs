@@ -92,8 +92,15 @@ async fn the_time_since_the_verdict_changed_is_exported() {
     sleep(Duration::from_millis(1100)).await;
     assert_eq!(since().await, converged);
 
-    fleet[0].update(|node| node.deploy("v2"));
-    until("it moves on", async || since().await > converged).await;
+    // No poll sees this rollout under way.
+    fleet.deploy("v2");
+    fleet.settle();
+    until("the new version counts", async || since().await > converged).await;
+    let rolled_out = since().await;
+
+    sleep(Duration::from_millis(1100)).await;
+    fleet[0].update(|node| node.deploy("v3"));
+    until("it moves on", async || since().await > rolled_out).await;
     assert!(since().await <= UNIX_EPOCH.elapsed().unwrap().as_secs());
 }
 

@@ -86,7 +86,7 @@ for (const kept of [false, true]) {
       if (!incoming.url.startsWith("/tools/celld")) return Boolean(outgoing.writeHead(404).end());
       if (!kept) incoming.url = incoming.url.replace(/^\/tools\/celld\/?/, "/");
     });
-    const page = await openPage(t, browser, `${proxy}/tools/celld?a=b`, { waitUntil: "commit" });
+    const page = await openPage(t, browser, `${proxy}/tools/celld?a=b`);
     await showsVerdict(page, "True · Converged");
     assert.equal(page.url(), `${proxy}/tools/celld/?a=b`);
   });

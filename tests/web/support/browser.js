@@ -22,7 +22,7 @@ export function launch() {
 }
 
 /** A page that fails its test if it throws, breaks its security policy, or asks another origin for anything. */
-export async function openPage(scope, browser, url, { before, waitUntil, ...options } = {}) {
+export async function openPage(scope, browser, url, { before, ...options } = {}) {
   const context = await browser.newContext(options);
   context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
   const page = await context.newPage();
@@ -38,7 +38,7 @@ export async function openPage(scope, browser, url, { before, waitUntil, ...opti
     assert.deepEqual(faults, []);
   });
   await before?.(page);
-  await page.goto(url, { waitUntil });
+  await page.goto(url);
   return page;
 }
 

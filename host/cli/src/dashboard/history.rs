@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use celld_state::{Expected, Report, Status, Timestamp};
+use celld_state::{Expected, Release, Report, Status, Timestamp};
 use serde::Serialize;
 
 const WINDOW: Duration = Duration::from_secs(3600);
@@ -16,6 +16,8 @@ pub(super) struct History {
     points: Vec<Point>,
     #[serde(skip)]
     expected: Option<Expected>,
+    #[serde(skip)]
+    converged_on: Option<Release>,
 }
 
 /// Since when the fleet has been converged, or has not. A stuck rollout passes through many
@@ -49,11 +51,20 @@ struct Point {
 
 impl History {
     pub(super) fn new(at: Timestamp) -> Self {
-        Self { since: Since { at, event: Event::FirstPoll }, points: Vec::new(), expected: None }
+        let since = Since { at, event: Event::FirstPoll };
+        Self { since, points: Vec::new(), expected: None, converged_on: None }
     }
 
     pub(super) fn record(&mut self, at: Timestamp, report: &Report) {
         self.add(at, report.condition.status, report.cells_left(), report.expected.as_ref());
+        // A whole rollout may fit between two polls.
+        let version = report.application.observed_version.clone().filter(|_| report.is_converged());
+        if let Some((before, now)) = self.converged_on.as_ref().zip(version.as_ref())
+            && before != now
+        {
+            self.since = Since { at, event: Event::NewVerdict };
+        }
+        self.converged_on = version;
     }
 
     fn add(

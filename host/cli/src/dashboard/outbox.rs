@@ -17,7 +17,7 @@ use futures_util::stream;
 
 use super::document::{Document, Encoding};
 
-const BUDGET: usize = 16 << 20;
+const BUDGET: usize = 8 << 20;
 /// A stalled connection holds copies of at most 16 chunks, which is the length of hyper's queue.
 const CHUNK: usize = 2 << 10;
 

@@ -4,7 +4,7 @@ pub(super) const INDEX: &str = "index.html";
 
 /// The hash is that of the one script inside `index.html`.
 pub(super) const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
-    script-src-elem 'self' 'sha256-HPsrPdez6wA1NxusSd1yPDtp4zNS+PT9MmiywLdAJj0='; \
+    script-src-elem 'self' 'sha256-8/51J+T3DthqIAhmBhAZitfrjfXoZKASp6oXMOWHrGg='; \
     style-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'";
 
 macro_rules! embed {

@@ -1,5 +1,7 @@
 //! A poll as the page takes it. `page/messages.d.ts` has the same types.
 
+use std::time::Duration;
+
 use celld_state::{Condition, Evidence, Expected, Reason, Timestamp, kubernetes::FleetRef};
 use serde::Serialize;
 
@@ -52,19 +54,20 @@ struct Summary<'a> {
 
 pub(super) fn fleet<'a>(round: &Round, judged: &'a Judged) -> &'a Document {
     let Judged { evidence, history, for_page, .. } = judged;
-    for_page.get_or_init(|| document(round, Content::Fleet { evidence, history }))
+    for_page
+        .get_or_init(|| document(round, round.lag(judged), Content::Fleet { evidence, history }))
 }
 
 pub(super) fn overview<'a>(round: &Round, all: &'a Overview) -> &'a Document {
     let Overview { namespace, fleets, failures, for_page, .. } = all;
     for_page.get_or_init(|| {
         let (namespace, fleets) = (namespace.as_deref(), fleets.iter().map(summary).collect());
-        document(round, Content::Overview { namespace, fleets, failures })
+        document(round, Duration::ZERO, Content::Overview { namespace, fleets, failures })
     })
 }
 
 pub(super) fn gone(round: &Round) -> Document {
-    document(round, Content::Gone)
+    document(round, Duration::ZERO, Content::Gone)
 }
 
 fn summary(Judged { key, evidence, report, capacity, history, .. }: &Judged) -> Summary<'_> {
@@ -81,6 +84,6 @@ fn summary(Judged { key, evidence, report, capacity, history, .. }: &Judged) -> 
     }
 }
 
-fn document(round: &Round, content: Content<'_>) -> Document {
-    Document::json(&Poll { id: &round.id, next_in_ms: round.next_in.as_millis(), content })
+fn document(round: &Round, lag: Duration, content: Content<'_>) -> Document {
+    Document::json(&Poll { id: &round.id, next_in_ms: (round.next_in + lag).as_millis(), content })
 }

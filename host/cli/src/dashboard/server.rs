@@ -118,13 +118,17 @@ async fn poll(server: Shared, params: Query<Params>, headers: HeaderMap) -> Answ
     let Ok(round) = timeout(HEARTBEAT, server.poller.fresh(params.after.as_deref())).await else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
+    let mut lag = Duration::ZERO;
     let mut response = match params.pick(&round)? {
-        Picked::Fleet(fleet) => server.send(relay::fleet(&round, fleet), &headers).await,
+        Picked::Fleet(fleet) => {
+            lag = round.lag(fleet);
+            server.send(relay::fleet(&round, fleet), &headers).await
+        }
         Picked::All(all) => server.send(relay::overview(&round, all), &headers).await,
         Picked::Nothing => server.send(&relay::gone(&round), &headers).await,
     }?;
     // Everything else is the same for each viewer, and so is compressed only once.
-    let age = u64::try_from(round.finished.elapsed().as_millis())?;
+    let age = u64::try_from((round.finished.elapsed() + lag).as_millis())?;
     response.headers_mut().insert("poll-age-ms", age.into());
     Ok(response)
 }
