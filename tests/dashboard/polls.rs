@@ -148,7 +148,10 @@ async fn metrics_show_what_was_observed_and_forget_what_is_gone() {
         (&of("member_pending_cells", 2), None),
         (&of("member_holding_up", 2), Some(1)),
         (&of("member_has_room", 0), Some(1)),
-        (&of("member_has_room", 1), None),
+        (&of("member_has_room", 1), Some(1)),
+        (&of("member_owned_cells", 1), Some(10)),
+        (&of("member_has_room", 2), None),
+        ("cells_left", Some(20)),
     ] {
         assert_eq!(value(&text, series), expected, "{series} in\n{text}");
     }

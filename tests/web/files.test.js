@@ -129,6 +129,36 @@ test("the responses of three nodes all show, and whether they agree, as inspect 
   }
 });
 
+test("a stock node's load shows, live and in a saved response", async (t) => {
+  const { fleet, page } = await watchFleet(t);
+  await fleet.steer("runtime stock", "1 load pressured");
+  await shows(page, "#room", new RegExp(`No\\s+${fleet.nodes[1]}: .*pressured`));
+  await page.locator(".tile").first().click();
+  assert.deepEqual([await figure(page, "Pressured"), await figure(page, "Owned cells")], ["Yes", "100"]);
+  assert.equal(await page.locator("dt", { hasText: "Process" }).count(), 0);
+  await page.keyboard.press("Escape");
+
+  await drop(page, "stock.json", await (await fetch(`http://${fleet.nodes[1]}/state`)).text());
+  const card = page.locator("#files");
+  assert.deepEqual([await figure(card, "Pressured"), await figure(card, "Owned cells")], ["Yes", "100"]);
+});
+
+test("a recording answers its own question, so a denial is not shown as done", async (t) => {
+  const [page, fleet, folder] = [await staticCopy(t), await startFleet(t), scratch()];
+  await fleet.steer("1 load pressured");
+  for (const [headline, ...command] of [
+    ["The fleet can't lose a member", "capacity"],
+    ["The member may not go now", "can-remove", fleet.nodes[0], "--for-good"],
+  ]) {
+    const file = join(folder, `${command[0]}.json`);
+    const args = [...command, "--node", fleet.nodes.join(), "--record", file, "-o", "json"];
+    const { condition } = JSON.parse(run(BINARY, args, { exits: 1 }));
+    await dropPaths(page, file);
+    assert.equal(await page.locator("h1").innerText(), `Recorded: ${headline}`);
+    assert.equal(await page.locator("#cause").innerText(), condition.message.replaceAll("`", ""));
+  }
+});
+
 test("saved evidence names its fleet, in the file's name and in the page", async (t) => {
   const { page } = await watchFleet(t);
   await showsVerdict(page, "True · Converged");

@@ -1972,6 +1972,8 @@ export interface RemovalReport {
   condition: Condition;
   /** Why it may not go, or else the warnings. */
   findings: FleetFinding[];
+  /** The fleet, if it is on Kubernetes. */
+  fleet?: FleetRef;
   /** The question was about a scale-in, and not about a restart. */
   forGood: boolean;
   /** The member's name. */

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Context;
-use celld_state::{Evidence, MAX_BYTES_CEILING};
+use celld_state::{Evidence, MAX_BYTES_CEILING, saved::Mishap};
 
 use crate::{
     input,
@@ -44,7 +44,12 @@ impl Record {
 }
 
 pub(crate) fn read(path: &Path) -> anyhow::Result<Evidence> {
-    input::parse(path, MAX_BYTES_CEILING, |json| Ok(Evidence::from_json(json)?))
+    input::parse(path, MAX_BYTES_CEILING, |json| {
+        Evidence::from_json(json).map_err(|error| match Mishap::of(json) {
+            None | Some(Mishap::Evidence) => error.into(),
+            Some(mishap) => mishap.into(),
+        })
+    })
 }
 
 /// Writes beside the file and then renames, so that a failed write leaves the old one whole.

@@ -5,7 +5,9 @@ use core::convert::Infallible;
 use super::{DEFAULT_MAX_RESTORING, Plan, Removal, Rule, Ruling, Terms, overrides};
 use crate::{
     answer::{CallError, CallErrorKind},
-    fleet::{Departure, Evidence, Inventory, Member, Members, Observation, Poll},
+    fleet::{
+        Departure, Evidence, Inventory, Member, Members, Observation, Poll, kubernetes::FleetRef,
+    },
     prelude::*,
     text::{Printable, listed, quoted},
     time::Timestamp,
@@ -19,6 +21,9 @@ use crate::{
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct RemovalReport {
+    /// The fleet, if it is on Kubernetes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fleet: Option<FleetRef>,
     /// The verdict.
     pub condition: Condition,
     /// The time of judging.
@@ -79,6 +84,7 @@ impl Evidence {
         let mut condition = Condition::new(ConditionType::CanRemoveMember, reason(&ruling));
         condition.message = wording::departure(&member, &ruling);
         Ok(RemovalReport {
+            fleet: self.opening.fleet(),
             condition,
             observed_at: poll.now.whole_seconds(),
             member,

@@ -67,6 +67,12 @@ fn a_response_is_not_evidence() {
 }
 
 #[test]
+fn a_report_is_not_evidence_and_says_how_to_record() {
+    let report = on(&Fleet::start(1, 0).unwrap(), "status -o json").run().stdout;
+    call("replay -").input(report).run().refuses("status --record");
+}
+
+#[test]
 fn a_record_that_cannot_be_written_is_a_wrong_call() {
     let (fleet, scratch) = (Fleet::start(1, 0).unwrap(), Scratch::new());
     on(&fleet, "status --record")

@@ -19,6 +19,8 @@ export interface Judged {
   evidence: Evidence;
   report: Report;
   capacity: CapacityReport;
+  /** For a recording of another question than convergence, the answer to that. */
+  answer: Condition | undefined;
 }
 
 /** Since when a fleet has been converged, or has not. After `first-poll`, it may have been so for longer. */

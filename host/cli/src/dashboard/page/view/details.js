@@ -5,7 +5,7 @@
 import { save } from "../files.js";
 import { byId, prose, setChildren, setText } from "./dom.js";
 import { bytes, counted } from "./format.js";
-import { applicationFigures, capacityFigures, code, part } from "./parts.js";
+import { applicationFigures, loadFigures, code, part } from "./parts.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("details"));
 const address = /** @type {HTMLInputElement} */ (byId("address"));
@@ -63,16 +63,15 @@ function show(member) {
   }
   if (!member) return dialog.close();
 
-  const { row, load, label } = member;
+  const { row, load, label, isPod } = member;
   setText(byId("details-title"), row.name);
-  const isPod = row.uid !== row.name;
   setText(byId("address-label"), isPod && !row.address ? "Pod" : "Address");
   if (address.value !== (row.address ?? row.name)) address.value = row.address ?? row.name;
   const identity = { State: label, "Pod UID": isPod ? code(row.uid) : undefined };
   setChildren(
     byId("details-body"),
     part("Application", row.holdUp, { ...identity, ...applicationFigures(row) }),
-    part("Capacity", load?.message, load?.sample ? capacityFigures(load.sample) : { State: load?.reason }),
+    part("Load", load?.message, load?.sample ? loadFigures(load.sample) : { State: load?.reason }),
   );
   if (!dialog.open) dialog.showModal();
 }

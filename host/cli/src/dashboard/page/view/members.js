@@ -18,6 +18,7 @@ import { assignColours, colourOf } from "./versions.js";
  * @property {CapacityRow | undefined} load
  * @property {Icon} state
  * @property {string} label
+ * @property {boolean} isPod
  */
 
 /** The least likely to mend itself comes first. @type {Icon[]} */
@@ -51,7 +52,7 @@ export function membersOf({ report, capacity }) {
     while (keys.has(key)) key += "\n";
     keys.add(key);
     const [state, label] = memberState(row);
-    return { key, row, load: loads.get(row.uid), state, label };
+    return { key, row, load: loads.get(row.uid), state, label, isPod: report.fleet !== undefined };
   });
   const rank = (/** @type {Member} */ { state, load }) => ORDER.indexOf(state) - (lacksRoom(load) ? 0.5 : 0);
   return members.sort((a, b) => rank(a) - rank(b) || compare(a.row.name, b.row.name));

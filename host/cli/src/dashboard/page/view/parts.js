@@ -1,6 +1,6 @@
 // The figures of a node's state, as tables.
 
-/** @import { Application, Load, Sample } from "../package/index.js" */
+/** @import { Application, Sample } from "../package/index.js" */
 import { element, prose } from "./dom.js";
 import { bytes, number } from "./format.js";
 
@@ -25,10 +25,10 @@ export function applicationFigures(application) {
 }
 
 /**
- * @param {Load & Partial<Sample>} load
+ * @param {Partial<Sample>} load
  * @returns {Figures}
  */
-export function capacityFigures(load) {
+export function loadFigures(load) {
   return {
     "Has room": load.hasRoom,
     "Memory headroom": load.memoryHeadroom,
@@ -39,13 +39,18 @@ export function capacityFigures(load) {
     "Waiting for activation": load.activationWaiting,
     "Occupied slots": load.occupied,
     "Owned cells": load.ownedCells,
-    "Memory in use": bytes(load.inUseBytes),
-    "Resident set": bytes(load.rssBytes),
+    "Memory in use": size(load.inUseBytes),
+    "Resident set": size(load.rssBytes),
     "Container CPU":
       load.metrics && `${number(load.metrics.cpuMillicores)} millicores, ${load.metrics.ageSeconds} s ago`,
-    "Container memory": load.metrics && bytes(load.metrics.memoryBytes),
+    "Container memory": size(load.metrics?.memoryBytes),
     "Metrics Server": load.metricsMissing,
   };
+}
+
+/** @param {number | undefined} count */
+function size(count) {
+  return count === undefined ? undefined : bytes(count);
 }
 
 /** @param {string | undefined} text */

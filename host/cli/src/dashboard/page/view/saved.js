@@ -4,7 +4,7 @@
 /** @import { State } from "../package/index.js" */
 import { byId, element, setChildren } from "./dom.js";
 import { sentence } from "./format.js";
-import { applicationFigures, capacityFigures, part } from "./parts.js";
+import { applicationFigures, loadFigures, part } from "./parts.js";
 import { showNotice, showVerdict } from "./verdict.js";
 
 /**
@@ -43,13 +43,14 @@ function card({ name, state }) {
 }
 
 /** @param {State} state */
-function parts({ application, capacity }) {
+function parts({ application, capacity, load = capacity, partialLoad, coHosted }) {
+  const workers = { "Co-hosted Workers": coHosted?.join(", ") };
   return [
     "error" in application
       ? part("Application", application.error.message, { Error: application.error.kind })
-      : part("Application", undefined, applicationFigures(application)),
-    "error" in capacity
-      ? part("Capacity", capacity.error.message, { Error: capacity.error.kind })
-      : part("Capacity", undefined, capacityFigures(capacity)),
+      : part("Application", undefined, { ...applicationFigures(application), ...workers }),
+    "error" in load
+      ? part("Load", load.error.message, { Error: load.error.kind, ...loadFigures(partialLoad ?? {}) })
+      : part("Load", undefined, loadFigures(load)),
   ];
 }

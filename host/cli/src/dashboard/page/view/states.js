@@ -27,7 +27,7 @@ const HEADLINES = {
 const MEMBER_STATES = {
   "off-version": ["behind", "Out of step"],
   "cells-moving": ["moving", "Moving cells"],
-  "adoption-unseen": ["unknown", "No adoption seen"],
+  "adoption-unseen": ["unknown", "Not reloaded"],
   changed: ["unknown", "Changed"],
   "not-ready": ["unknown", "Not Ready"],
   stale: ["unknown", "Stale"],
@@ -70,6 +70,20 @@ export function fleetState({ condition, expected }, held) {
   if (condition.reason === "UnexpectedVersion" && isNew) return ["adopting", "Waiting for nodes to adopt"];
   const other = condition.status === "False" ? "fault" : "unknown";
   return HEADLINES[condition.reason] ?? [other, condition.reason];
+}
+
+/**
+ * The answer to a recording of `capacity` or `can-remove`.
+ * @param {Condition} condition
+ * @returns {[Icon, string]}
+ */
+export function answerState({ type, status }) {
+  const [yes, no] =
+    type === "CanLoseMember"
+      ? ["The fleet can lose a member", "The fleet can't lose a member"]
+      : ["The member may go", "The member may not go now"];
+  if (status === "Unknown") return ["unknown", `Can't tell whether ${yes.toLowerCase()}`];
+  return status === "True" ? ["done", yes] : ["fault", no];
 }
 
 /**

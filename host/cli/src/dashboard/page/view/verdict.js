@@ -7,7 +7,7 @@ import { byId, element, prose, setChildren, setText } from "./dom.js";
 import { counted, duration, firstOf, number, time } from "./format.js";
 import { favicon, icon, toneOf } from "./icons.js";
 import { membersOf } from "./members.js";
-import { fleetState, heldFor, heldInWords } from "./states.js";
+import { answerState, fleetState, heldFor, heldInWords } from "./states.js";
 
 /** @param {Condition} condition */
 export function summary({ status, reason }) {
@@ -22,9 +22,11 @@ export function showVerdict(judged, live) {
   const { condition, expected } = judged.report;
   const { judgedAt } = judged.evidence;
   const held = live && heldFor(live.since, judgedAt, live.ageMs);
-  const [name, words] = fleetState(judged.report, held);
-  showNotice(name, live ? words : `Recorded: ${words}`, condition.message, summary(condition), true);
+  const [name, words] = judged.answer ? answerState(judged.answer) : fleetState(judged.report, held);
+  const shown = judged.answer ?? condition;
+  showNotice(name, live ? words : `Recorded: ${words}`, shown.message, summary(shown), true);
 
+  byId("holders").hidden = Boolean(judged.answer);
   setChildren(byId("held-up-by"), ...prose(holders(judged)));
   byId("held").hidden = !held;
   setText(byId("held-label"), condition.status === "True" ? "Converged for" : "Not converged for");

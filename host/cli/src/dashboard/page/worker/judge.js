@@ -1,6 +1,6 @@
 /** @import { Judged } from "../messages.js" */
-/** @import { Evidence } from "../package/index.js" */
-import { evaluateCapacity, evaluateFleet } from "../package/index.js";
+/** @import { CallError, Evidence } from "../package/index.js" */
+import { evaluateCapacity, evaluateFleet, evaluateRemoval } from "../package/index.js";
 
 /** The most that the module takes. */
 export const MAX_BYTES = 64 * 2 ** 20;
@@ -11,10 +11,22 @@ export const MAX_BYTES = 64 * 2 ** 20;
  * @returns {Judged}
  */
 export function judge(json) {
-  const [report, capacity] = [evaluateFleet(json), evaluateCapacity(json)];
-  if ("error" in report) throw new Error(report.error.message);
-  if ("error" in capacity) throw new Error(capacity.error.message);
-  return { evidence: /** @type {Evidence} */ (JSON.parse(json)), report, capacity };
+  const [report, capacity] = [valueOf(evaluateFleet(json)), valueOf(evaluateCapacity(json))];
+  /** @type {Evidence} */
+  const evidence = JSON.parse(json);
+  const { question = "convergence" } = evidence;
+  const answer = question === "convergence" ? undefined : question === "capacity" ? capacity : valueOf(evaluateRemoval(json));
+  return { evidence, report, capacity, answer: answer?.condition };
+}
+
+/**
+ * @template {object} Value
+ * @param {Value | { error: CallError }} answer
+ * @returns {Value}
+ */
+function valueOf(answer) {
+  if ("error" in answer) throw new Error(answer.error.message);
+  return answer;
 }
 
 /** @param {unknown} error */
