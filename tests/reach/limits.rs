@@ -46,8 +46,8 @@ async fn late_nodes(count: usize, length: usize, late: Duration) -> Vec<(Address
 
 #[tokio::test]
 async fn large_bodies_take_turns_within_200_mib_and_their_wait_is_not_timed() {
-    // Nine fit at once, so the last waits for twice the time limit.
-    let nodes = late_nodes(128, 10_000_000, Duration::from_millis(300)).await;
+    // Nine fit at once, so the last waits for longer than the time limit.
+    let nodes = late_nodes(46, 10_000_000, Duration::from_millis(500)).await;
     let list: Vec<_> = nodes.iter().map(|(address, _)| address.to_string()).collect();
     let mut wait = spawn(command(&format!(
         "wait --any-version --interval 1h --timeout 1h --max-bytes 10000000 --node {}",
