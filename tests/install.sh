@@ -75,8 +75,8 @@ tokio = { version = "1", features = ["macros", "rt-multi-thread"] }
 TOML
 cargo_outside tree --edges all --prefix none >dependencies
 grep -q '^celld-state-host ' dependencies || fail "the new crate doesn't use the host library"
-if grep -E '^(wasmtime|cranelift|kube|k8s-openapi)' dependencies; then
-  fail "the host library brings in wasmtime or kube"
+if grep -E '^(wasmtime|cranelift|kube|k8s-openapi|object_store|reqwest|rustls)' dependencies; then
+  fail "the host library brings in wasmtime, kube or object_store"
 fi
 mapfile -t addresses < <(jq -r '.nodes[]' <<<"$fleet")
 cargo_outside run -- "$version" "${addresses[@]}"

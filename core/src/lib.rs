@@ -68,8 +68,8 @@ pub mod json;
 
 pub use fleet::{
     Address, AddressError, Baseline, Change, DEFAULT_PORT, Departure, DeployError, DeployLog,
-    Deployed, Evidence, Expect, Expected, Failure, FailureKind, Inventory, Proof, Question,
-    Reading, Target, kubernetes,
+    Deployed, Endpoint, Evidence, Expect, Expected, Failure, FailureKind, Host, Inventory,
+    Location, Proof, Question, Reading, Target, bucket, kubernetes,
 };
 pub use node::{
     Application, Capacity, DEFAULT_MAX_BYTES, Load, MAX_BYTES_CEILING, PartError, PartErrorKind,

@@ -12,7 +12,10 @@ use std::{
 };
 
 use bytes::Bytes;
-use celld_state::{Address, DEFAULT_MAX_BYTES, Failure, MAX_BYTES_CEILING, Reading, State, Target};
+use celld_state::{
+    Address, DEFAULT_MAX_BYTES, Endpoint, Failure, Location, MAX_BYTES_CEILING, Reading, State,
+    Target,
+};
 use tokio::task::JoinSet;
 
 use crate::{
@@ -20,6 +23,7 @@ use crate::{
     budget::Budget,
     clock,
     link::Link,
+    resolve,
     transport::{Answer, Bounds, Call},
 };
 
@@ -44,16 +48,29 @@ pub(crate) enum Route {
     PodAddress,
     #[cfg(feature = "kubernetes")]
     PortForward(Arc<crate::kubernetes::Tunnels>),
+    #[cfg(feature = "ssh")]
+    Ssh(crate::Ssh),
 }
 
 impl Route {
+    /// Where `member` is, for one who goes this way.
+    pub(crate) async fn locate(&self, member: &Endpoint) -> Location {
+        match self {
+            #[cfg(feature = "ssh")]
+            Self::Ssh(ssh) => ssh.locate(member).await,
+            _ => resolve::locate(member).await,
+        }
+    }
+
     async fn get_state<'a>(&self, target: &Target, call: &Call<'a>) -> Result<Answer<'a>, Failure> {
         match self {
-            Self::Direct => call.direct(target.address, "ssh").await,
+            Self::Direct => call.direct(&target.address, "ssh").await,
             #[cfg(feature = "kubernetes")]
-            Self::PodAddress => call.direct(target.address, "port-forward").await,
+            Self::PodAddress => call.direct(&target.address, "port-forward").await,
             #[cfg(feature = "kubernetes")]
             Self::PortForward(tunnels) => Box::pin(tunnels.get_state(target, call)).await,
+            #[cfg(feature = "ssh")]
+            Self::Ssh(ssh) => Box::pin(ssh.get_state(&target.address, call)).await,
         }
     }
 }
@@ -146,7 +163,7 @@ impl Client {
     /// One node's state.
     pub async fn state(&self, address: Address) -> Result<State, Failure> {
         let (budget, link) = (Budget::shared(), Link::new());
-        let answer = Call::new(self.bounds, &budget, &link).direct(address, "ssh").await?;
+        let answer = Call::new(self.bounds, &budget, &link).direct(&address.into(), "ssh").await?;
         self.decode(&answer.body).await
     }
 

@@ -1,19 +1,30 @@
 //! A poll: list the members, read them, and list them again.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
+
 use bytes::Bytes;
 #[cfg(feature = "kubernetes")]
 use celld_state::kubernetes::FleetRef;
 use celld_state::{
-    Address, CapacityReport, Departure, Evidence, Expect, Inventory, Question, RemovalReport,
-    Report,
+    Address, CapacityReport, Departure, Endpoint, Evidence, Expect, Host, Inventory, Question,
+    RemovalReport, Report,
+    bucket::{Pointer, Pointers},
 };
 
+#[cfg(feature = "bucket")]
+use crate::Bucket;
 #[cfg(feature = "kubernetes")]
 use crate::Cluster;
+#[cfg(feature = "ssh")]
+use crate::Ssh;
 use crate::{
-    Client, EngineError, Name,
+    Client, EngineError,
     client::{Bodies, Route},
-    clock, resolve,
+    clock,
+    members::Members,
 };
 
 /// A fleet to ask about. Whatever goes wrong with its members is part of the verdict, not an error.
@@ -22,14 +33,13 @@ pub struct Fleet {
     members: Members,
     client: Client,
     expect: Expect,
-}
-
-#[derive(Clone, Debug)]
-enum Members {
-    Nodes(Vec<Address>),
-    Resolved(Vec<Name>, u32),
-    #[cfg(feature = "kubernetes")]
-    Pods(Cluster, FleetRef),
+    /// In place of the members' usual one.
+    route: Option<Route>,
+    /// Where the deployment pointer is.
+    #[cfg(feature = "bucket")]
+    pointer: Option<Bucket>,
+    /// The most members that polls have seen at once, if they are to remember.
+    most_seen: Option<Arc<AtomicU32>>,
 }
 
 /// A poll with the members' raw bodies, which hold cell ids.
@@ -43,18 +53,38 @@ pub struct Poll {
 
 impl Fleet {
     fn new(members: Members) -> Self {
-        Self { members, client: Client::new(), expect: Expect::default() }
+        Self {
+            members,
+            client: Client::new(),
+            expect: Expect::default(),
+            route: None,
+            #[cfg(feature = "bucket")]
+            pointer: None,
+            most_seen: None,
+        }
     }
 
     /// Exactly these nodes.
     pub fn nodes(addresses: impl IntoIterator<Item = Address>) -> Self {
-        Self::new(Members::Nodes(addresses.into_iter().collect()))
+        Self::hosts(addresses.into_iter().map(Endpoint::from))
+    }
+
+    /// Exactly these nodes, of which each name must lead to one machine.
+    pub fn hosts(hosts: impl IntoIterator<Item = Endpoint>) -> Self {
+        Self::new(Members::Hosts(hosts.into_iter().collect()))
     }
 
     /// The `expected` nodes that `names` resolve to. The count is what exposes a load balancer or a
     /// missing machine.
-    pub fn resolved(names: impl IntoIterator<Item = Name>, expected: u32) -> Self {
+    pub fn resolved(names: impl IntoIterator<Item = Endpoint>, expected: u32) -> Self {
         Self::new(Members::Resolved(names.into_iter().collect(), expected))
+    }
+
+    /// The nodes that hold a lease in `bucket`, held to its pointer. A node that dies just drops
+    /// out, so without the `expected` count no member may be removed.
+    #[cfg(feature = "bucket")]
+    pub fn leases(bucket: Bucket, expected: Option<u32>) -> Self {
+        Self::new(Members::Leases(bucket.clone(), expected)).with_pointer(bucket)
     }
 
     /// The Pods of a CelldFleet or a workload.
@@ -71,6 +101,32 @@ impl Fleet {
     /// Holds the fleet to a version. Without this, a fleet that is stuck on the old one converges.
     pub fn expecting(self, expect: Expect) -> Self {
         Self { expect, ..self }
+    }
+
+    /// Holds the fleet to the version in `bucket`'s deployment pointer.
+    #[cfg(feature = "bucket")]
+    pub fn with_pointer(self, bucket: Bucket) -> Self {
+        Self { pointer: Some(bucket), ..self }
+    }
+
+    /// Reads the members through `ssh`.
+    #[cfg(feature = "ssh")]
+    pub fn via_ssh(self, ssh: Ssh) -> Self {
+        Self { route: Some(Route::Ssh(ssh)), ..self }
+    }
+
+    /// From now on, a bucket without a count must list as many members as any poll has seen at
+    /// once, and `at_least` that many. [`wait`](Self::wait) does this by itself.
+    pub fn losing_no_member(mut self, at_least: u32) -> Self {
+        self.most_seen.get_or_insert_default().fetch_max(at_least, Ordering::Relaxed);
+        self
+    }
+
+    /// A host's name that has more addresses than one machine has, and so would never be read.
+    pub async fn ambiguous_host(&self) -> Option<Endpoint> {
+        let Members::Hosts(_) = self.members else { return None };
+        let Inventory::Hosts(hosts) = self.inventory(&self.route()).await else { return None };
+        hosts.into_iter().find(Host::is_ambiguous).map(|host| host.name)
     }
 
     /// The client that reads the members.
@@ -116,32 +172,42 @@ impl Fleet {
     }
 
     async fn gather(&self, bodies: Bodies) -> Poll {
-        let opening = self.inventory().await;
-        let results = self.client.read_all(opening.targets(), &self.route(), bodies).await;
+        let route = self.route();
+        let look = async || tokio::join!(self.inventory(&route), self.pointer());
+        let (opening, before) = look().await;
+        let results = self.client.read_all(opening.targets(), &route, bodies).await;
         let (readings, bodies): (Vec<_>, _) = results.into_iter().unzip();
         // With nothing read there is nothing to confirm, and no second time-out to sit through.
-        let closing = if readings.is_empty() { opening.clone() } else { self.inventory().await };
-        let evidence = Evidence::new(opening, readings, closing, clock::now());
+        let (closing, after) =
+            if readings.is_empty() { (opening.clone(), before.clone()) } else { look().await };
+        #[cfg(feature = "ssh")]
+        if let Route::Ssh(ssh) = &route {
+            ssh.leave_former_members();
+        }
+        let mut evidence = Evidence::new(opening, readings, closing, clock::now());
+        evidence.pointer =
+            before.zip(after).map(|(opening, closing)| Pointers { opening, closing });
         Poll { evidence: evidence.expecting(self.expect.clone()), bodies }
     }
 
-    async fn inventory(&self) -> Inventory {
-        match &self.members {
-            Members::Nodes(addresses) => Inventory::of(addresses.iter().copied()),
-            Members::Resolved(names, expected) => resolve::inventory(names, *expected).await,
-            #[cfg(feature = "kubernetes")]
-            Members::Pods(cluster, fleet) => {
-                let objects = Box::new(cluster.inventory(fleet).await);
-                Inventory::Kubernetes { fleet: fleet.clone(), objects }
-            }
+    async fn inventory(&self, route: &Route) -> Inventory {
+        let mut inventory = self.members.inventory(route).await;
+        if let (Inventory::Bucket(leases), Some(most_seen)) = (&mut inventory, &self.most_seen) {
+            leases.most_seen = most_seen.load(Ordering::Relaxed);
+            most_seen.fetch_max(inventory.most_seen(), Ordering::Relaxed);
         }
+        inventory
+    }
+
+    async fn pointer(&self) -> Option<Pointer> {
+        #[cfg(feature = "bucket")]
+        if let Some(bucket) = self.pointer.as_ref().filter(|_| self.expect != Expect::Any) {
+            return Some(bucket.pointer().await);
+        }
+        None
     }
 
     fn route(&self) -> Route {
-        match &self.members {
-            #[cfg(feature = "kubernetes")]
-            Members::Pods(cluster, fleet) => cluster.route(&fleet.namespace),
-            _ => Route::Direct,
-        }
+        self.route.clone().unwrap_or_else(|| self.members.route())
     }
 }

@@ -16,9 +16,13 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
+//! | `bucket` | `Bucket`, whose leases list the members and whose pointer names their version |
+//! | `ssh` | `Ssh`, which reads members through the system's `ssh`, on Unix |
 //! | `kubernetes` | `Cluster`, `Fleet::pods`, `Fleets` for all of them, and `Guard`, which answers admission reviews |
 //! | `wasmtime` | `Engine::wasm`, which runs the core as a WebAssembly module |
 
+#[cfg(feature = "bucket")]
+mod bucket;
 mod budget;
 mod client;
 mod clock;
@@ -27,13 +31,18 @@ mod fleet;
 #[cfg(feature = "kubernetes")]
 mod kubernetes;
 mod link;
+mod members;
 mod resolve;
+#[cfg(feature = "ssh")]
+mod ssh;
 mod transport;
 mod wait;
 
+#[cfg(feature = "bucket")]
+pub use bucket::{Bucket, BucketError};
 pub use celld_state::{
-    self, Address, CapacityReport, Departure, Evidence, Expect, Proof, RemovalReport, Report,
-    State, Status,
+    self, Address, CapacityReport, Departure, Endpoint, Evidence, Expect, Proof, RemovalReport,
+    Report, State, Status,
 };
 pub use client::Client;
 pub use engine::{Engine, EngineError};
@@ -42,5 +51,6 @@ pub use engine::{Limits, MODULE};
 pub use fleet::{Fleet, Poll};
 #[cfg(feature = "kubernetes")]
 pub use kubernetes::{Cluster, ClusterError, Fleets, FleetsPoll, Guard, Via};
-pub use resolve::{Name, NameError};
+#[cfg(feature = "ssh")]
+pub use ssh::{Destination, DestinationError, Ssh};
 pub use wait::{Wait, WaitEnd, Waited};

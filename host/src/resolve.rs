@@ -1,51 +1,35 @@
-//! Fleets that DNS lists, as on Compose and Fly.io.
+//! Looks names up.
 
-use std::{num::NonZeroU16, str::FromStr, time::Duration};
+use std::time::Duration;
 
-use celld_state::{Address, DEFAULT_PORT, Inventory, Printable};
+use celld_state::{Address, Endpoint, Inventory, Location};
 use futures_util::future::try_join_all;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A DNS name whose addresses are members, written `NAME[:PORT]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Name {
-    host: String,
-    port: u16,
-}
-
-/// Text that is not `NAME[:PORT]`.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{}` is not a DNS name with an optional port from 1 to 65535", Printable(.0))]
-pub struct NameError(String);
-
-impl FromStr for Name {
-    type Err = NameError;
-
-    fn from_str(text: &str) -> Result<Self, NameError> {
-        let (host, port) = match text.split_once(':') {
-            Some((host, port)) => (host, port.parse().map(NonZeroU16::get).ok()),
-            None => (text, Some(DEFAULT_PORT)),
-        };
-        let is_host = !host.is_empty()
-            && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-        let port = port.filter(|_| is_host).ok_or_else(|| NameError(text.into()))?;
-        Ok(Self { host: host.into(), port })
-    }
-}
-
-/// Looks every name up afresh. One that fails may stand for members, so there is no partial list.
-pub(crate) async fn inventory(names: &[Name], expected: u32) -> Inventory {
-    match try_join_all(names.iter().map(addresses)).await {
+/// A fleet that DNS lists, as on Compose and Fly.io. A name that fails may stand for members, so
+/// there is no partial list.
+pub(crate) async fn inventory(names: &[Endpoint], expected: u32) -> Inventory {
+    let look_up = async |name: &Endpoint| addresses(&name.host(), name.port()).await;
+    match try_join_all(names.iter().map(look_up)).await {
         Ok(addresses) => Inventory::resolved(addresses.concat(), expected),
         Err(cause) => Inventory::Unavailable(cause),
     }
 }
 
-async fn addresses(Name { host, port }: &Name) -> Result<Vec<Address>, String> {
+/// Where to read one node directly.
+pub(crate) async fn locate(node: &Endpoint) -> Location {
+    addresses(&node.host(), node.port()).await.map_or_else(Location::Unresolved, Location::Direct)
+}
+
+/// The addresses of `host`, looked up afresh, and in an order that doesn't depend on the resolver.
+pub(crate) async fn addresses(host: &str, port: u16) -> Result<Vec<Address>, String> {
     let failed = |cause: &dyn ToString| format!("can't resolve `{host}`: {}", cause.to_string());
-    let lookup = tokio::time::timeout(TIMEOUT, tokio::net::lookup_host((host.as_str(), *port)));
+    let lookup = tokio::time::timeout(TIMEOUT, tokio::net::lookup_host((host, port)));
     let sockets =
         lookup.await.map_err(|_| failed(&"timed out"))?.map_err(|error| failed(&error))?;
-    sockets.map(|socket| Address::try_from(socket).map_err(|error| failed(&error))).collect()
+    let addresses = sockets.map(|socket| Address::try_from(socket).map_err(|error| failed(&error)));
+    let mut addresses = addresses.collect::<Result<Vec<_>, _>>()?;
+    addresses.sort_unstable();
+    Ok(addresses)
 }

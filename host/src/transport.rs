@@ -4,10 +4,17 @@
 //! closes the socket, and a connection that the node closed while idle can't be met. There is no
 //! proxy, redirect or decompression to turn off, because nothing here has any.
 
-use std::{error::Error, fmt::Display, future::poll_fn, io, pin::pin, time::Duration};
+use std::{
+    error::Error,
+    future::poll_fn,
+    io,
+    pin::pin,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use bytes::Bytes;
-use celld_state::{Address, Failure, FailureKind, Refusal, Timestamp};
+use celld_state::{Endpoint, Failure, FailureKind, Refusal, Timestamp};
 use futures_util::{FutureExt, future::FusedFuture};
 use http_body_util::{BodyExt, Empty};
 use hyper::{
@@ -46,6 +53,7 @@ pub(crate) struct Call<'a> {
     pub(crate) bounds: Bounds,
     budget: &'a Budget,
     timer: Timer<'a>,
+    answered: AtomicBool,
 }
 
 /// A whole body that came with HTTP 200.
@@ -57,7 +65,7 @@ pub(crate) struct Answer<'a> {
 
 impl<'a> Call<'a> {
     pub(crate) fn new(bounds: Bounds, budget: &'a Budget, link: &'a Link) -> Self {
-        Self { bounds, budget, timer: Timer::start(link, bounds.timeout) }
+        Self { bounds, budget, timer: Timer::start(link, bounds.timeout), answered: false.into() }
     }
 
     /// Gives `call` a descriptor and the time limit. Running out of time is a failure of `kind`.
@@ -76,6 +84,12 @@ impl<'a> Call<'a> {
                 Err(Failure { kind, message })
             }
         }
+    }
+
+    /// Whether a response has begun, so that no failure can be a tunnel's refusal.
+    #[cfg_attr(not(feature = "ssh"), expect(dead_code))]
+    pub(crate) fn was_answered(&self) -> bool {
+        self.answered.load(Ordering::Relaxed)
     }
 
     /// Waits for something that is none of the node's doing.
@@ -108,12 +122,14 @@ impl<'a> Call<'a> {
     /// Calls the node at its own address. `other_via` is the way to try if it refuses.
     pub(crate) async fn direct(
         &self,
-        address: Address,
+        node: &Endpoint,
         other_via: &str,
     ) -> Result<Answer<'a>, Failure> {
+        let unresolved = || connection_failure(format!("`{node}` wasn't resolved"));
+        let address = node.address().ok_or_else(unresolved)?;
         let call = async {
             let stream = self.open(|| TcpStream::connect(address.socket())).await;
-            self.get_state(stream.map_err(|error| unconnected(&error, other_via))?, address).await
+            self.get_state(stream.map_err(|error| unconnected(&error, other_via))?, node).await
         };
         self.within(FailureKind::Timeout, call).await
     }
@@ -122,14 +138,14 @@ impl<'a> Call<'a> {
     pub(crate) async fn get_state(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin,
-        host: impl Display,
+        host: &Endpoint,
     ) -> Result<Answer<'a>, Failure> {
         let request = Request::get("/state")
             .header(header::HOST, host.to_string())
             .header(header::USER_AGENT, concat!("celld-state/", env!("CARGO_PKG_VERSION")))
             .header(header::CONNECTION, "close")
             .body(Empty::<Bytes>::new())
-            .expect("an address is a valid header value");
+            .expect("an endpoint is a valid header value");
         let (mut sender, connection) = http1::Builder::new()
             .max_buf_size(READ_BUFFER)
             .handshake(TokioIo::new(stream))
@@ -139,6 +155,7 @@ impl<'a> Call<'a> {
         let response =
             drive(&mut connection, sender.send_request(request)).await.map_err(broken)?;
         let received_at = clock::now();
+        self.answered.store(true, Ordering::Relaxed);
         if response.status() != StatusCode::OK {
             return Err(Failure::status(response.status().as_u16()));
         }
@@ -212,6 +229,6 @@ fn connection_failure(message: String) -> Failure {
 }
 
 /// The outer errors of an HTTP stack name its layers. The innermost says what happened.
-pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
+pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
     error.source().map_or(error, root_cause)
 }

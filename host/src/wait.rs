@@ -17,7 +17,7 @@ pub struct Wait {
     /// How long the verdict must hold on one version, as after a rollback that overtakes a deploy.
     pub settle: Duration,
     /// Proof that each member has loaded its code since a baseline. A wait for an
-    /// [`Expect::deploy`] on a fleet that co-hosts Workers can't pass without it.
+    /// [`Expect::deploy`] or for the pointer on a fleet that co-hosts Workers can't pass without it.
     pub proof: Option<Proof>,
 }
 
@@ -58,9 +58,10 @@ impl Fleet {
         mut progress: impl FnMut(&Report, &Evidence),
     ) -> Result<Waited<Report>, EngineError> {
         let (pace, mut streak, mut proof) = (Pace::new(&wait), Streak::default(), wait.proof);
-        let (mut began, mut evidence) = (Instant::now(), self.poll().await);
+        let fleet = self.clone().losing_no_member(0);
+        let (mut began, mut evidence) = (Instant::now(), fleet.poll().await);
         loop {
-            if matches!(&evidence.expect, Expect::Release(deploy) if deploy.worker().is_some()) {
+            if follows_a_deploy(&evidence) {
                 proof.get_or_insert_default();
             }
             if let Some(baseline) = proof.as_mut().and_then(|proof| proof.baseline.as_mut()) {
@@ -74,7 +75,7 @@ impl Fleet {
                 WaitEnd::Passed
             } else if report.is_hopeless() {
                 WaitEnd::Hopeless
-            } else if let Some(next) = pace.next(self.poll()).await {
+            } else if let Some(next) = pace.next(fleet.poll()).await {
                 (began, evidence) = next;
                 continue;
             } else {
@@ -107,6 +108,15 @@ impl Fleet {
             };
             return Ok(Waited { end, report, evidence });
         }
+    }
+}
+
+/// Whether the expected version stands for all that was deployed, co-hosted Workers included.
+fn follows_a_deploy(evidence: &Evidence) -> bool {
+    match &evidence.expect {
+        Expect::Release(deploy) => deploy.worker().is_some(),
+        Expect::Annotated => evidence.pointer.is_some(),
+        Expect::Any => false,
     }
 }
 

@@ -90,6 +90,7 @@ faults! {
     a_body_shorter_than_its_content_length: Fault::ShortBody => Connection, "cut off";
     a_redirect_to_another_path: Fault::Redirect("/elsewhere".into()) => Status, "redirect";
     a_node_that_is_recovering: Fault::Recovering => Status, "503";
+    a_celld_that_wants_a_token: Fault::Status(401) => Status, "wants credentials";
     a_good_body_under_501: Fault::Status(501) => NotImplemented, "501";
     a_good_body_under_206: Fault::Status(206) => Status, "206";
     a_refused_connection: Fault::Refuse => Connection, "--internal-listen";

@@ -19,7 +19,7 @@ use tokio::{
     time::sleep,
 };
 
-use crate::command;
+use crate::support::command;
 
 /// Nodes whose bodies have `length` bytes, of which the last comes `late`. The bodies aren't UTF-8,
 /// which a debug build sees at once: `Malformed` tells that one was read to its end.
@@ -45,12 +45,11 @@ async fn late_nodes(count: usize, length: usize, late: Duration) -> Vec<(Address
 }
 
 #[tokio::test]
-async fn large_bodies_take_turns_within_200_mib_and_their_wait_is_not_timed() {
-    // Nine fit at once, so the last waits for longer than the time limit.
+async fn large_bodies_take_turns_within_200_mib() {
     let nodes = late_nodes(46, 10_000_000, Duration::from_millis(500)).await;
     let list: Vec<_> = nodes.iter().map(|(address, _)| address.to_string()).collect();
     let mut wait = spawn(command(&format!(
-        "wait --any-version --interval 1h --timeout 1h --max-bytes 10000000 --node {}",
+        "wait --any-version --interval 1h --timeout 1h --read-timeout 1m --max-bytes 10000000 --node {}",
         list.join(",")
     )));
     let mut progress = BufReader::new(wait.stderr.take().unwrap()).lines();

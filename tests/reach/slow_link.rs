@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use celld_state_sim::{Fault, Fleet};
 use celld_state_tests::slow_link::SlowLink;
 
-use crate::run;
+use crate::support::run;
 
 #[tokio::test]
 async fn members_that_share_a_slow_link_are_each_read_once_and_a_hung_one_is_still_missed() {

@@ -2,8 +2,10 @@
 
 pub mod browser;
 pub mod cluster;
+pub mod daemon;
 pub mod dashboard;
 pub mod hosts;
+pub mod minio;
 pub mod net;
 pub mod pki;
 pub mod proxy;
@@ -12,6 +14,7 @@ pub mod review;
 pub mod run;
 pub mod slow_link;
 pub mod soak;
+pub mod sshd;
 pub mod webhook;
 
 use std::{

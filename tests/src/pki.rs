@@ -99,6 +99,6 @@ fn trusting(authority: &str) -> ConfigBuilder<ClientConfig, WantsClientCert> {
 }
 
 #[expect(deprecated, reason = "loopback tests need no post-quantum key exchange")]
-fn ring() -> Arc<CryptoProvider> {
+pub(crate) fn ring() -> Arc<CryptoProvider> {
     rustls::crypto::ring::default_provider().into()
 }

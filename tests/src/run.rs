@@ -36,6 +36,17 @@ pub fn spawn(command: Command) -> Child {
     command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"))
 }
 
+/// Makes `inner` the last arguments of `outer`, and gives `outer` its variables.
+pub fn wrap(outer: &mut Command, inner: &Command) {
+    outer.arg(inner.get_program()).args(inner.get_args());
+    for (name, value) in inner.get_envs() {
+        match value {
+            Some(value) => outer.env(name, value),
+            None => outer.env_remove(name),
+        };
+    }
+}
+
 /// How a program ended.
 #[derive(Debug)]
 pub struct Ran {

@@ -15,12 +15,20 @@ export type Address = string;
  * - `changed`: The member changed while the nodes were read.
  * - `workload-changed`: The workload changed while the nodes were read.
  * - `wrong-count`: The fleet has no members, or not the expected number.
+ * - `pointer-missing`: The bucket has none.
+ * - `pointer-unreadable`: It can't be fetched or understood.
+ * - `pointer-changed`: It moved while the nodes were read.
+ * - `overtaken`: It names another version than the expected one.
  * - `terminating`: Its Pod is terminating.
  * - `not-ready`: Its Pod isn't Ready.
  * - `wedged`: Its Pod hasn't been Ready for five minutes.
  * - `no-container`: Its Pod runs, but has no container of this name.
  * - `not-running`: Its Pod is Ready, but doesn't show this container running.
  * - `no-address`: Its Pod has no usable IP address.
+ * - `unresolved`: Its name leads to no address.
+ * - `several-machines`: Its name has several addresses of one family.
+ * - `no-host`: Its lease has a loopback address, so there is no host to log in to.
+ * - `two-leases`: Two live leases have its address, as just after a restart.
  * - `no-reading`: The evidence has no reading of it, or several.
  * - `unreadable`: The call to it failed, or its answer was refused.
  * - `shared-address`: Another member has its address.
@@ -95,6 +103,22 @@ export type FleetFinding1 =
       members: number;
     }
   | {
+      kind: "pointer-missing";
+    }
+  | {
+      kind: "pointer-unreadable";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      kind: "pointer-changed";
+    }
+  | {
+      /** That version, or its prefix where only that differs. */
+      by: string;
+      kind: "overtaken";
+    }
+  | {
       kind: "terminating";
     }
   | {
@@ -117,6 +141,20 @@ export type FleetFinding1 =
     }
   | {
       kind: "no-address";
+    }
+  | {
+      kind: "unresolved";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      kind: "several-machines";
+    }
+  | {
+      kind: "no-host";
+    }
+  | {
+      kind: "two-leases";
     }
   | {
       kind: "no-reading";
@@ -332,13 +370,17 @@ export type FleetFinding1 =
     };
 
 /**
- * The cause of an answer. The first five serve every question.
+ * The cause of an answer. Those up to `IncompleteCoverage` tell why there is no other.
  *
  * - `FleetDeleting`: The CelldFleet is being deleted.
  * - `WorkloadUnavailable`: The fleet or its workload can't be read.
  * - `MembershipUnavailable`: The members can't be listed, or one is a stray.
  * - `MembershipChanged`: The opening and closing inventories differ.
+ * - `PointerMissing`: The bucket has no deployment pointer.
+ * - `PointerUnreadable`: The pointer can't be fetched or understood.
+ * - `PointerChanged`: The pointer moved during the poll.
  * - `IncompleteCoverage`: No members, not the expected number, or one without a fresh observation.
+ * - `Overtaken`: The pointer names another version than the expected one.
  * - `PrimaryReplaced`: A Worker that was co-hosted has become the primary.
  * - `MixedVersions`: More than one version and prefix.
  * - `UnexpectedVersion`: All agree, but not on the expected version.
@@ -357,7 +399,11 @@ export type Reason =
   | "WorkloadUnavailable"
   | "MembershipUnavailable"
   | "MembershipChanged"
+  | "PointerMissing"
+  | "PointerUnreadable"
+  | "PointerChanged"
   | "IncompleteCoverage"
+  | "Overtaken"
   | "PrimaryReplaced"
   | "MixedVersions"
   | "UnexpectedVersion"
@@ -412,6 +458,7 @@ export type Timestamp = string;
  * - `timeout`: No whole answer came in time from the node's own address.
  * - `connection`: The connection was refused or broke, or the answer was not HTTP.
  * - `port-forward`: The API server's tunnel to the Pod failed or stayed silent.
+ * - `ssh`: The login failed, or the SSH server couldn't connect to the node.
  * - `not-implemented`: HTTP 501.
  * - `status`: Any other status but 200.
  * - `engine`: The WebAssembly module failed on this body.
@@ -425,6 +472,7 @@ export type FailureKind =
   | "timeout"
   | "connection"
   | "port-forward"
+  | "ssh"
   | "not-implemented"
   | "status"
   | "engine";
@@ -527,12 +575,20 @@ export type PartErrorKind = "unsupported" | "identity" | "invalid";
  * - `changed`: The member changed while the nodes were read.
  * - `workload-changed`: The workload changed while the nodes were read.
  * - `wrong-count`: The fleet has no members, or not the expected number.
+ * - `pointer-missing`: The bucket has none.
+ * - `pointer-unreadable`: It can't be fetched or understood.
+ * - `pointer-changed`: It moved while the nodes were read.
+ * - `overtaken`: It names another version than the expected one.
  * - `terminating`: Its Pod is terminating.
  * - `not-ready`: Its Pod isn't Ready.
  * - `wedged`: Its Pod hasn't been Ready for five minutes.
  * - `no-container`: Its Pod runs, but has no container of this name.
  * - `not-running`: Its Pod is Ready, but doesn't show this container running.
  * - `no-address`: Its Pod has no usable IP address.
+ * - `unresolved`: Its name leads to no address.
+ * - `several-machines`: Its name has several addresses of one family.
+ * - `no-host`: Its lease has a loopback address, so there is no host to log in to.
+ * - `two-leases`: Two live leases have its address, as just after a restart.
  * - `no-reading`: The evidence has no reading of it, or several.
  * - `unreadable`: The call to it failed, or its answer was refused.
  * - `shared-address`: Another member has its address.
@@ -602,6 +658,22 @@ export type Finding =
       members: number;
     }
   | {
+      kind: "pointer-missing";
+    }
+  | {
+      kind: "pointer-unreadable";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      kind: "pointer-changed";
+    }
+  | {
+      /** That version, or its prefix where only that differs. */
+      by: string;
+      kind: "overtaken";
+    }
+  | {
       kind: "terminating";
     }
   | {
@@ -624,6 +696,20 @@ export type Finding =
     }
   | {
       kind: "no-address";
+    }
+  | {
+      kind: "unresolved";
+      /** Why not. */
+      message: string;
+    }
+  | {
+      kind: "several-machines";
+    }
+  | {
+      kind: "no-host";
+    }
+  | {
+      kind: "two-leases";
     }
   | {
       kind: "no-reading";
@@ -924,9 +1010,19 @@ export type CapacityReportOrCallError =
 export type RequestKind = "update" | "scale" | "eviction" | "other";
 
 /**
+ * An IP address or a host name, with a port: `HOST[:PORT]`.
+ *
+ * A name has only letters, digits, `-`, `_` and `.`, and doesn't begin with `-`. So it can be no
+ * URL, no second header and no option of a program.
+ */
+export type Endpoint = string;
+
+/**
  * A list of members, or the objects to derive it from.
  *
  * - `addresses`: Nodes at known addresses.
+ * - `hosts`: Nodes that the user named, with where each name leads.
+ * - `bucket`: The nodes that hold a lease in celld's bucket.
  * - `kubernetes`: The Pods of a CelldFleet or a workload.
  * - `unavailable`: Why the members couldn't be listed.
  */
@@ -940,6 +1036,12 @@ export type Inventory =
       };
     }
   | {
+      hosts: Host[];
+    }
+  | {
+      bucket: Leases;
+    }
+  | {
       kubernetes: {
         /** The fleet. */
         fleet: FleetRef;
@@ -949,6 +1051,30 @@ export type Inventory =
     }
   | {
       unavailable: string;
+    };
+
+/**
+ * What the host found when it looked an endpoint up.
+ *
+ * - `direct`: It has these addresses, and is read directly.
+ * - `ssh`: It is read through the SSH server on its own machine, which has these addresses.
+ * - `sshByProxy`: The same, but a proxy resolves the server's name, given here with the proxy's.
+ * - `jumpHost`: A jump host resolves it and dials it.
+ * - `unresolved`: Why it couldn't be looked up.
+ */
+export type Location =
+  | {
+      direct: Address[];
+    }
+  | {
+      ssh: Address[];
+    }
+  | {
+      sshByProxy: string;
+    }
+  | "jumpHost"
+  | {
+      unresolved: string;
     };
 
 /**
@@ -1080,7 +1206,7 @@ export type LookupOfWorkloadList =
 /**
  * The version that a fleet should run.
  *
- * - `annotated`: The one in the fleet's `celld-state/expect-version` annotation, or else any.
+ * - `annotated`: The one in the bucket's pointer or in the fleet's `celld-state/expect-version` annotation, or else any.
  * - `any`: Any, as long as the members agree.
  * - `release`: This one.
  */
@@ -1089,6 +1215,22 @@ export type Expect =
   | "any"
   | {
       release: Expected;
+    };
+
+/**
+ * What one look at the pointer found.
+ *
+ * - `at`: It names this version and prefix.
+ * - `missing`: The bucket has none.
+ * - `unreadable`: Why it can't be fetched or understood.
+ */
+export type Pointer =
+  | {
+      at: Expected;
+    }
+  | "missing"
+  | {
+      unreadable: string;
     };
 
 /**
@@ -1340,7 +1482,7 @@ export interface NodeRow {
   holdUp?: string;
   /** Why the member wasn't observed. */
   message?: string;
-  /** The Pod's name, or else `IP:PORT`. */
+  /** The Pod's name, or else `HOST[:PORT]`. */
   name: string;
   /** Cells that still run an earlier generation. */
   pendingCells?: number;
@@ -1356,7 +1498,7 @@ export interface NodeRow {
   runtimeGeneration?: string;
   /** Cells in motion. */
   swappingCells?: number;
-  /** The Pod's UID, or else `IP:PORT`. */
+  /** The Pod's UID or the lease's process key, or else the name. */
   uid: string;
   /** The version that it has adopted. */
   version?: string;
@@ -1392,7 +1534,7 @@ export interface Baseline {
   };
   /** The whole fleet has been listed, so any other member has joined since. */
   complete: boolean;
-  /** By `uid`. */
+  /** By their Pods' UIDs, or else by their listeners. */
   members: {
     [k: string]: MemberBaseline;
   };
@@ -1744,12 +1886,46 @@ export interface Evidence {
   judgedAt: Timestamp;
   /** The members before the reads. */
   opening: Inventory;
+  /** The bucket's deployment pointer, if it was read. It is the version to expect by default. */
+  pointer?: Pointers | null;
   /** Asks for proof that each member has loaded its code since an earlier poll. */
   proof?: Proof | null;
   /** What the poll was made to answer, and what a replay answers again. */
   question?: Question;
   /** One result for each target of the opening inventory. */
   readings: Reading[];
+}
+
+/** A node that is known by its name or its address. */
+export interface Host {
+  /** Where that leads. */
+  location: Location;
+  /** As the user wrote it. */
+  name: Endpoint;
+}
+
+/** A bucket's leases at one moment. */
+export interface Leases {
+  /** How many members there should be. The bucket doesn't know: a node that dies just drops out. */
+  expected?: number | null;
+  /** The leases. Those that had ended by then play no part. */
+  leases: Lease[];
+  /** When the listing began. */
+  listedAt: Timestamp;
+  /** The most members that earlier polls saw at once. Without `expected`, none may be missing. */
+  mostSeen?: number;
+}
+
+/** One process's claim to be a member. */
+export interface Lease {
+  /** The node's listener, as the lease gives it. */
+  address: string;
+  /** When it ends unless it is renewed, by the node's clock. */
+  expiresAt: Timestamp;
+  /** Where the address leads. */
+  location: Location;
+  /** A public key that is new with each process. */
+  process: string;
 }
 
 /** The answers so far, each in the slot that its query names. */
@@ -1828,6 +2004,14 @@ export interface Expected {
   prefix?: string;
   /** The version. */
   version: string;
+}
+
+/** The pointer before and after a poll's reads. */
+export interface Pointers {
+  /** After. */
+  closing: Pointer;
+  /** Before. */
+  opening: Pointer;
 }
 
 /** Asks that a fleet counts as converged only if every member has loaded its code since a baseline. */
@@ -2028,10 +2212,10 @@ export interface SavedResponse {
 
 /** A member to read. */
 export interface Target {
-  /** Where it listens. */
-  address: Address;
-  /** The Pod's name, or else `IP:PORT`. */
+  /** Where it listens. This is a name only if an SSH server is to resolve it. */
+  address: Endpoint;
+  /** The Pod's name, or else `HOST[:PORT]`. */
   name: string;
-  /** The Pod's UID, or else `IP:PORT`. */
+  /** The Pod's UID or the lease's process key, or else the name. */
   uid: string;
 }

@@ -28,6 +28,12 @@ pub struct AddressError {
     problem: &'static str,
 }
 
+impl AddressError {
+    pub(super) fn new(input: &str, problem: &'static str) -> Self {
+        Self { input: quoted(input), problem }
+    }
+}
+
 impl Address {
     /// The socket address to connect to.
     pub fn socket(self) -> SocketAddr {
@@ -48,7 +54,7 @@ impl TryFrom<SocketAddr> for Address {
         } else {
             return Ok(Self(socket));
         };
-        Err(AddressError { input: quoted(&socket.to_string()), problem })
+        Err(AddressError::new(&socket.to_string(), problem))
     }
 }
 
@@ -61,7 +67,7 @@ impl FromStr for Address {
             Ok(ip) => Ok(SocketAddr::new(ip, DEFAULT_PORT)),
             Err(_) => text.parse(),
         };
-        socket.map_err(|_| AddressError { input: quoted(text), problem: problem(text) })?.try_into()
+        socket.map_err(|_| AddressError::new(text, problem(text)))?.try_into()
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Proof {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Baseline {
-    /// By `uid`.
+    /// By their Pods' UIDs, or else by their listeners.
     members: BTreeMap<String, MemberBaseline>,
     /// The whole fleet has been listed, so any other member has joined since.
     complete: bool,
@@ -81,16 +81,20 @@ impl Baseline {
         let workload = members.owners.map(|owners| owners.workload.metadata.uid.clone());
         // To the baseline of some other fleet, every member would seem to have joined.
         let same_fleet = (workload.is_some() && workload == self.workload)
-            || members.list.iter().any(|member| self.members.contains_key(&member.uid));
-        let newcomer = MemberBaseline { loaded: self.complete && same_fleet, ..Default::default() };
+            || members.list.iter().any(|member| self.members.contains_key(member.lineage()));
+        let loaded = self.complete && same_fleet && !members.is_fixed;
+        let newcomer = MemberBaseline { loaded, ..Default::default() };
         for member in &members.list {
-            self.members.entry(member.uid.clone()).or_insert_with(|| newcomer.clone()).list(member);
+            self.members
+                .entry(member.lineage().clone())
+                .or_insert_with(|| newcomer.clone())
+                .list(member);
         }
 
         let poll = evidence.poll();
         for observation in poll.observations.iter().filter(|it| it.change.is_none()) {
-            let (uid, state) = (&observation.member.uid, observation.state());
-            let Some((before, state)) = self.members.get_mut(uid).zip(state) else { continue };
+            let (lineage, state) = (observation.member.lineage(), observation.state());
+            let Some((before, state)) = self.members.get_mut(lineage).zip(state) else { continue };
             before.hear(state);
             let primary = state.application.as_ref().ok().and_then(|part| worker_of(&part.prefix));
             for worker in state.co_hosted.iter().filter(|_| !before.loaded) {
@@ -98,13 +102,14 @@ impl Baseline {
             }
         }
         // DNS may leave out a machine that runs. Kubernetes leaves out no Pod.
-        self.complete |=
-            workload.is_some() || u32::try_from(members.list.len()) == Ok(members.expected);
+        let is_whole = u32::try_from(members.list.len()) == Ok(members.expected)
+            && members.list.iter().all(|member| member.address.is_ok());
+        self.complete |= workload.is_some() || is_whole;
         self.workload = workload;
     }
 
     pub(crate) fn has_loaded(&self, member: &Member<'_>) -> bool {
-        self.members.get(&member.uid).is_some_and(|before| before.loaded)
+        self.members.get(member.lineage()).is_some_and(|before| before.loaded)
     }
 }
 

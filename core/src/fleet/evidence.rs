@@ -1,6 +1,6 @@
 //! Everything that a verdict rests on.
 
-use super::{Expect, Inventory, Poll, Proof, Reading};
+use super::{Expect, Inventory, Poll, Proof, Reading, bucket::Pointers};
 use crate::{prelude::*, time::Timestamp};
 
 /// One poll of a fleet. It holds no cell id and no field that a rule doesn't read, so it can be
@@ -18,6 +18,9 @@ pub struct Evidence {
     /// The version that the fleet should run.
     #[serde(default)]
     pub expect: Expect,
+    /// The bucket's deployment pointer, if it was read. It is the version to expect by default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<Pointers>,
     /// Asks for proof that each member has loaded its code since an earlier poll.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,
@@ -40,8 +43,18 @@ impl Evidence {
         closing: Inventory,
         judged_at: Timestamp,
     ) -> Self {
-        let (expect, proof, question) = Default::default();
-        Self { format: Format, judged_at, expect, proof, question, opening, readings, closing }
+        let (expect, pointer, proof, question) = Default::default();
+        Self {
+            format: Format,
+            judged_at,
+            expect,
+            pointer,
+            proof,
+            question,
+            opening,
+            readings,
+            closing,
+        }
     }
 
     /// The same evidence, held to `expect`.
@@ -50,7 +63,9 @@ impl Evidence {
     }
 
     pub(crate) fn poll(&self) -> Poll<'_> {
-        Poll::new(self.opening.members(), &self.readings, self.closing.members(), self.judged_at)
+        let (opening, closing) = (self.opening.members(), self.closing.members());
+        let poll = Poll::new(opening, &self.readings, closing, self.judged_at);
+        Poll { pointer: self.pointer.as_ref(), ..poll }
     }
 }
 

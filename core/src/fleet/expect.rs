@@ -7,7 +7,7 @@ use crate::{node::worker_of, prelude::*};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Expect {
-    /// The one in the fleet's `celld-state/expect-version` annotation, or else any.
+    /// The one in the bucket's pointer or in the fleet's `celld-state/expect-version` annotation, or else any.
     #[default]
     Annotated,
     /// Any, as long as the members agree.

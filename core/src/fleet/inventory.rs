@@ -1,7 +1,8 @@
 //! Who the members are at one moment, as the host found out.
 
 use super::{
-    Address, Members, Target, Unlisted,
+    Address, Host, Members, Target, Unlisted,
+    bucket::Leases,
     kubernetes::{FleetRef, Objects},
 };
 use crate::prelude::*;
@@ -18,6 +19,10 @@ pub enum Inventory {
         /// How many there should be.
         expected: u32,
     },
+    /// Nodes that the user named, with where each name leads.
+    Hosts(Vec<Host>),
+    /// The nodes that hold a lease in celld's bucket.
+    Bucket(Leases),
     /// The Pods of a CelldFleet or a workload.
     Kubernetes {
         /// The fleet.
@@ -56,9 +61,16 @@ impl Inventory {
         self.members().and_then(Members::trusted).map(|it| it.targets()).unwrap_or_default()
     }
 
+    /// The most members seen at once so far, for the next listing's [`Leases::most_seen`].
+    pub fn most_seen(&self) -> u32 {
+        self.members().map_or(0, |members| members.expected)
+    }
+
     pub(crate) fn members(&self) -> Result<Members<'_>, Unlisted> {
         match self {
             Self::Addresses { members, expected } => Ok(Members::at(members, *expected)),
+            Self::Hosts(hosts) => Ok(Members::on(hosts)),
+            Self::Bucket(leases) => Ok(leases.members()),
             Self::Kubernetes { fleet, objects } => Members::of(fleet, objects),
             Self::Unavailable(cause) => Err(Unlisted::Other(cause.clone())),
         }

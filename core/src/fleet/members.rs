@@ -1,8 +1,11 @@
 //! The members that an inventory gives.
 
+use alloc::collections::BTreeSet;
+
 use super::{
-    Address, Change, DEFAULT_PORT,
-    kubernetes::{FleetRef, ListError, Objects, Obstacle, Owners, PodMember, Query, Workload},
+    Address, Change, DEFAULT_PORT, Endpoint, Host, Obstacle,
+    kubernetes::{FleetRef, ListError, Objects, Owners, PodMember, Query, Workload},
+    location::Place,
 };
 use crate::{prelude::*, text::clipped};
 
@@ -10,12 +13,12 @@ use crate::{prelude::*, text::clipped};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Target {
-    /// The Pod's name, or else `IP:PORT`.
+    /// The Pod's name, or else `HOST[:PORT]`.
     pub name: String,
-    /// The Pod's UID, or else `IP:PORT`.
+    /// The Pod's UID or the lease's process key, or else the name.
     pub uid: String,
-    /// Where it listens.
-    pub address: Address,
+    /// Where it listens. This is a name only if an SSH server is to resolve it.
+    pub address: Endpoint,
 }
 
 #[derive(Clone)]
@@ -23,19 +26,39 @@ pub(crate) struct Member<'a> {
     pub(crate) name: String,
     pub(crate) uid: String,
     /// Where to read the member, or why it isn't read.
-    pub(crate) address: Result<Address, Obstacle>,
+    pub(crate) address: Result<Endpoint, Obstacle>,
+    /// Each way to tell its listener. Members that share one are the same node.
+    pub(super) marks: BTreeSet<String>,
     pub(crate) pod: Option<PodMember<'a>>,
+    /// The process key of its lease, if it has exactly one.
+    pub(super) process: Option<String>,
 }
 
 impl<'a> Member<'a> {
+    pub(super) fn new(name: String, uid: String, place: Result<Place, Obstacle>) -> Self {
+        let (address, marks) = match place {
+            Ok(Place { dial, marks }) => (Ok(dial), marks),
+            Err(obstacle) => (Err(obstacle), BTreeSet::new()),
+        };
+        Self { name, uid, address, marks, pod: None, process: None }
+    }
+
     fn at(address: Address) -> Self {
-        let name = address.to_string();
-        Self { uid: name.clone(), name, address: Ok(address), pod: None }
+        Self::new(address.to_string(), address.to_string(), Ok(address.into()))
+    }
+
+    fn on(Host { name, location }: &Host) -> Self {
+        Self::new(name.to_string(), name.to_string(), location.place(name))
     }
 
     fn in_pod(pod: PodMember<'a>, port: u16) -> Self {
         let (name, uid) = (pod.metadata().name.clone(), pod.metadata().uid.clone());
-        Self { name, uid, address: pod.address(port), pod: Some(pod) }
+        Self { pod: Some(pod), ..Self::new(name, uid, pod.address(port).map(Place::from)) }
+    }
+
+    /// What it is still known by after a restart: its Pod, or else its listener.
+    pub(super) fn lineage(&self) -> &String {
+        self.marks.first().filter(|_| self.pod.is_none()).unwrap_or(&self.uid)
     }
 
     pub(crate) fn pod_address(&self) -> Option<String> {
@@ -54,15 +77,18 @@ impl<'a> Member<'a> {
 
     /// Changes whenever its process starts, if the inventory shows that.
     pub(super) fn incarnation(&self) -> Option<String> {
-        self.pod.map(|pod| pod.incarnation())
+        self.pod.map(|pod| pod.incarnation()).or(self.process.clone())
     }
 
     /// What happened to the member by the time of `later`, if anything did.
     pub(super) fn change(&self, later: Option<&Self>) -> Option<Change> {
         let Some(later) = later else { return Some(Change::Left) };
         match self.pod.zip(later.pod).and_then(|(before, after)| before.change(&after)) {
+            _ if self.process != later.process => Some(Change::Restarted),
             _ if self.uid != later.uid => Some(Change::Replaced),
-            None if self.address != later.address => Some(Change::Address),
+            None if self.address != later.address || self.marks != later.marks => {
+                Some(Change::Address)
+            }
             change => change,
         }
     }
@@ -75,6 +101,10 @@ pub(crate) struct Members<'a> {
     pub(crate) list: Vec<Member<'a>>,
     /// How many there should be.
     pub(crate) expected: u32,
+    /// Nobody said so: `expected` is only the most that have been seen.
+    pub(crate) is_count_guessed: bool,
+    /// The user named each of them, so none can join.
+    pub(super) is_fixed: bool,
     /// The workload and the CelldFleet, on Kubernetes.
     pub(crate) owners: Option<Owners<'a>>,
     /// What may control a Pod: the StatefulSet, or the Deployment's ReplicaSets.
@@ -102,20 +132,27 @@ impl Unlisted {
 }
 
 impl<'a> Members<'a> {
-    pub(super) fn at(addresses: &[Address], expected: u32) -> Self {
-        let list = by_name(addresses.iter().copied().map(Member::at));
+    pub(super) fn new(members: impl IntoIterator<Item = Member<'a>>, expected: u32) -> Self {
+        let mut list = Vec::from_iter(members);
+        sort_by_name(&mut list);
         Self { list, expected, ..Self::default() }
+    }
+
+    pub(super) fn at(addresses: &[Address], expected: u32) -> Self {
+        Self::new(addresses.iter().copied().map(Member::at), expected)
+    }
+
+    pub(super) fn on(hosts: &[Host]) -> Self {
+        let expected = hosts.len().try_into().unwrap_or(u32::MAX);
+        Self { is_fixed: true, ..Self::new(hosts.iter().map(Member::on), expected) }
     }
 
     pub(crate) fn of(fleet: &'a FleetRef, objects: &'a Objects) -> Result<Self, Unlisted> {
         let listed = fleet.list(objects)?;
-        Ok(Self {
-            list: by_name(listed.pods.iter().map(|pod| Member::in_pod(*pod, listed.port))),
-            expected: listed.owners.expected(),
-            owners: Some(listed.owners),
-            controllers: listed.controllers,
-            flaw: listed.flaw,
-        })
+        let pods = listed.pods.iter().map(|pod| Member::in_pod(*pod, listed.port));
+        let members = Self::new(pods, listed.owners.expected());
+        let (owners, controllers, flaw) = (Some(listed.owners), listed.controllers, listed.flaw);
+        Ok(Self { owners, controllers, flaw, ..members })
     }
 
     /// One Pod, for when nothing else is known of its fleet.
@@ -130,7 +167,7 @@ impl<'a> Members<'a> {
 
     pub(crate) fn targets(&self) -> Vec<Target> {
         let target = |member: &Member<'_>| {
-            let address = *member.address.as_ref().ok()?;
+            let address = member.address.clone().ok()?;
             Some(Target { name: member.name.clone(), uid: member.uid.clone(), address })
         };
         self.list.iter().filter_map(target).collect()
@@ -145,21 +182,20 @@ impl<'a> Members<'a> {
 
     /// The member with this name, or else at this address.
     pub(crate) fn find(&self, text: &str) -> Option<&Member<'a>> {
-        let address = text.parse::<Address>().ok();
+        let canonical = |text: &str| text.parse::<Endpoint>().ok().map(|it| it.canonical());
         let is_there = |member: &&Member<'_>| {
-            address.is_some() && member.address.as_ref().ok() == address.as_ref()
+            let name = canonical(&member.name).filter(|_| member.pod.is_none());
+            canonical(text).is_some_and(|it| member.marks.contains(&it) || name == Some(it))
         };
         self.named(text).first().or_else(|| self.list.iter().find(is_there))
     }
 
     /// Changes whenever the expected count does, or the workload is replaced or edited.
     pub(super) fn revision(&self) -> impl PartialEq + use<'a> {
-        (self.expected, self.owners.map(Owners::revision))
+        ((!self.is_count_guessed).then_some(self.expected), self.owners.map(Owners::revision))
     }
 }
 
-fn by_name<'a>(members: impl Iterator<Item = Member<'a>>) -> Vec<Member<'a>> {
-    let mut members: Vec<_> = members.collect();
+fn sort_by_name(members: &mut [Member<'_>]) {
     members.sort_by(|a, b| a.name.cmp(&b.name));
-    members
 }

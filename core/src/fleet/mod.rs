@@ -5,13 +5,17 @@
 
 mod address;
 mod baseline;
+pub mod bucket;
 mod change;
 mod deploy;
+mod endpoint;
 mod evidence;
 mod expect;
 mod inventory;
 pub mod kubernetes;
+mod location;
 mod members;
+mod obstacle;
 mod poll;
 mod reading;
 
@@ -19,10 +23,13 @@ pub use address::{Address, AddressError, DEFAULT_PORT};
 pub use baseline::{Baseline, Proof};
 pub use change::Change;
 pub use deploy::{DeployError, DeployLog, Deployed};
+pub use endpoint::Endpoint;
 pub use evidence::{Departure, Evidence, Question};
 pub use expect::{Expect, Expected};
 pub use inventory::Inventory;
+pub use location::{Host, Location};
 pub use members::Target;
 pub(crate) use members::{Member, Members, Unlisted};
+pub(crate) use obstacle::Obstacle;
 pub(crate) use poll::{Observation, Poll, Unanswered};
 pub use reading::{Failure, FailureKind, Reading};

@@ -3,8 +3,8 @@
 use alloc::collections::BTreeMap;
 
 use super::{
-    Address, Change, Failure, Member, Members, Reading, Unlisted,
-    kubernetes::{Obstacle, Owners},
+    Address, Change, Failure, Member, Members, Obstacle, Reading, Unlisted, bucket::Pointers,
+    kubernetes::Owners,
 };
 use crate::{node::State, prelude::*, time::Timestamp};
 
@@ -23,6 +23,8 @@ pub(crate) struct Poll<'a> {
     pub(crate) workload_changed: bool,
     /// From the latest inventory that could be taken.
     pub(crate) owners: Option<Owners<'a>>,
+    /// Set if the fleet's bucket was asked for its version.
+    pub(crate) pointer: Option<&'a Pointers>,
 }
 
 /// What one poll saw of one member.
@@ -73,19 +75,26 @@ impl<'a> Poll<'a> {
         };
         let mut observations: Vec<_> = opening.list.into_iter().map(observe).collect();
         // One process must never stand for two members, and nothing tells which of the two it is.
-        for double in
-            sharing(&mut observations, |it| Some(it.member.address.clone().ok()?.to_string()))
-        {
+        for double in sharing(&mut observations, |it| it.member.marks.iter().cloned().collect()) {
             double.answer = Err(Unanswered::SharedAddress);
         }
-        for double in
-            sharing(&mut observations, |it| Some(it.state()?.runtime_generation()?.into()))
-        {
+        for double in sharing(&mut observations, |it| {
+            it.state().and_then(State::runtime_generation).map(String::from).into_iter().collect()
+        }) {
             double.answer = Err(Unanswered::SharedProcess);
         }
 
         let (expected, unlisted) = (opening.expected, closing.err());
-        Self { now, expected, observations, unlisted, joined, workload_changed, owners }
+        Self {
+            now,
+            expected,
+            observations,
+            unlisted,
+            joined,
+            workload_changed,
+            owners,
+            pointer: None,
+        }
     }
 }
 
@@ -117,16 +126,15 @@ fn answer<'a>(
     Ok((reading.state.as_ref().map_err(Unanswered::Failed)?, reading.received_at))
 }
 
-/// The observations that have the same `identity` as another.
+/// The observations that have one of their `identities` in common with another.
 fn sharing<'o, 'a>(
     observations: &'o mut [Observation<'a>],
-    identity: fn(&Observation<'a>) -> Option<String>,
+    identities: fn(&Observation<'a>) -> Vec<String>,
 ) -> impl Iterator<Item = &'o mut Observation<'a>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for observation in observations {
-        if let Some(identity) = identity(observation) {
-            groups.entry(identity).or_default().push(observation);
-        }
+    let mut holders = BTreeMap::<String, usize>::new();
+    for identity in observations.iter().flat_map(identities) {
+        holders.entry(identity).and_modify(|count| *count = count.saturating_add(1)).or_insert(1);
     }
-    groups.into_values().filter(|group| group.len() > 1).flatten()
+    let is_shared = move |identity: &String| holders.get(identity) > Some(&1);
+    observations.iter_mut().filter(move |it| identities(it).iter().any(&is_shared))
 }

@@ -56,6 +56,8 @@ pub enum FailureKind {
     Connection,
     /// The API server's tunnel to the Pod failed or stayed silent.
     PortForward,
+    /// The login failed, or the SSH server couldn't connect to the node.
+    Ssh,
     /// HTTP 501.
     NotImplemented,
     /// Any other status but 200.
@@ -70,7 +72,8 @@ impl Failure {
     /// The failure for an HTTP status other than 200.
     pub fn status(code: u16) -> Self {
         let (kind, meaning) = match code {
-            300..400 => (FailureKind::Status, "a redirect, which is never followed"),
+            300..=399 => (FailureKind::Status, "a redirect, which is never followed"),
+            401 => (FailureKind::Status, "this celld wants credentials, and we send none"),
             404 => (FailureKind::Status, "this may not be celld's internal listener"),
             501 => (FailureKind::NotImplemented, "this runtime doesn't serve its state"),
             503 => (FailureKind::Status, "the node is unavailable, as when it recovers at start"),

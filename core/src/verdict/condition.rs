@@ -48,7 +48,7 @@ pub enum Status {
     Unknown,
 }
 
-/// The cause of an answer. The first five serve every question.
+/// The cause of an answer. Those up to `IncompleteCoverage` tell why there is no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Reason {
@@ -60,8 +60,16 @@ pub enum Reason {
     MembershipUnavailable,
     /// The opening and closing inventories differ.
     MembershipChanged,
+    /// The bucket has no deployment pointer.
+    PointerMissing,
+    /// The pointer can't be fetched or understood.
+    PointerUnreadable,
+    /// The pointer moved during the poll.
+    PointerChanged,
     /// No members, not the expected number, or one without a fresh observation.
     IncompleteCoverage,
+    /// The pointer names another version than the expected one.
+    Overtaken,
     /// A Worker that was co-hosted has become the primary.
     PrimaryReplaced,
     /// More than one version and prefix.
@@ -96,9 +104,13 @@ impl Reason {
             | Self::WorkloadUnavailable
             | Self::MembershipUnavailable
             | Self::MembershipChanged
+            | Self::PointerMissing
+            | Self::PointerUnreadable
+            | Self::PointerChanged
             | Self::IncompleteCoverage
             | Self::AdoptionUnseen => Status::Unknown,
-            Self::PrimaryReplaced
+            Self::Overtaken
+            | Self::PrimaryReplaced
             | Self::MixedVersions
             | Self::UnexpectedVersion
             | Self::Converging

@@ -52,12 +52,14 @@ impl Poll<'_> {
                 .map(|(observation, part)| row(observation, part, &versions, &workers))
                 .collect(),
         };
-        let gap = self.gap(&application);
+        let pointer = self.pointer_finding(expect);
+        let gap = self.gap(&application, pointer.as_ref());
         if let ([only], None) = (application.versions.as_slice(), gap) {
             let (version, prefix) = (only.version.clone(), only.prefix.clone());
             application.observed_version = Some(Release { version, prefix });
         }
         let mut findings = self.fleet_findings();
+        findings.extend(pointer.map(Into::into));
         findings.extend(workers.findings(&application.versions, expected.as_ref()).map(Into::into));
 
         let reason = gap.unwrap_or_else(|| reason(&application, &findings));
@@ -77,6 +79,9 @@ impl Poll<'_> {
     pub(super) fn expected_version(&self, expect: &Expect) -> Option<Expected> {
         match expect {
             Expect::Release(expected) => Some(expected.clone()),
+            Expect::Annotated if let Some(pointer) = self.pointer => {
+                pointer.closing.release().cloned()
+            }
             Expect::Annotated => {
                 let version = self.owners?.annotations().expected_version()?;
                 Some(Expected { version: version.into(), prefix: None })
@@ -86,9 +91,11 @@ impl Poll<'_> {
     }
 
     /// The first rows of the table in `docs/verdicts.md`: why the poll didn't see the whole fleet.
-    fn gap(&self, application: &ApplicationStatus) -> Option<Reason> {
+    fn gap(&self, application: &ApplicationStatus, pointer: Option<&Finding>) -> Option<Reason> {
         let incomplete = !self.has_expected_count() || application.unavailable_nodes > 0;
-        self.membership_reason().or(incomplete.then_some(Reason::IncompleteCoverage))
+        self.membership_reason()
+            .or(pointer.and_then(Finding::pointer_fault))
+            .or(incomplete.then_some(Reason::IncompleteCoverage))
     }
 }
 
@@ -98,7 +105,9 @@ fn reason(application: &ApplicationStatus, of_fleet: &[FleetFinding]) -> Reason 
         let of_members = application.nodes.iter().flat_map(|row| &row.findings);
         of_fleet.iter().map(|it| &it.finding).chain(of_members).any(test)
     };
-    if any(|finding| matches!(finding, Finding::PrimaryReplaced { .. })) {
+    if any(|finding| matches!(finding, Finding::Overtaken { .. })) {
+        Reason::Overtaken
+    } else if any(|finding| matches!(finding, Finding::PrimaryReplaced { .. })) {
         Reason::PrimaryReplaced
     } else if application.versions.len() > 1 {
         Reason::MixedVersions

@@ -5,8 +5,8 @@ use core::time::Duration;
 use super::{Finding, FleetFinding, Reason, finding::count};
 use crate::{
     fleet::{
-        Change, Failure, FailureKind, Observation, Poll, Unanswered, Unlisted,
-        kubernetes::{ListError, Obstacle},
+        Change, Failure, FailureKind, Observation, Obstacle, Poll, Unanswered, Unlisted,
+        kubernetes::ListError,
     },
     node::{Application, PartError, PartErrorKind, State},
     prelude::*,
@@ -124,6 +124,10 @@ impl From<&Unanswered<'_>> for Finding {
                 Obstacle::NoContainer(container) => Self::NoContainer { container },
                 Obstacle::NotRunning(container) => Self::NotRunning { container },
                 Obstacle::NoAddress => Self::NoAddress,
+                Obstacle::Unresolved(message) => Self::Unresolved { message },
+                Obstacle::SeveralMachines => Self::SeveralMachines,
+                Obstacle::NoHost => Self::NoHost,
+                Obstacle::TwoLeases => Self::TwoLeases,
             },
             Unanswered::NoReading => Self::NoReading,
             Unanswered::Failed(Failure { kind: FailureKind::NotImplemented, message }) => {

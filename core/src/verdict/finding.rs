@@ -36,6 +36,22 @@ pub enum Finding {
         expected: u32,
     },
 
+    // The deployment pointer.
+    /// The bucket has none.
+    PointerMissing,
+    /// It can't be fetched or understood.
+    PointerUnreadable {
+        /// Why not.
+        message: String,
+    },
+    /// It moved while the nodes were read.
+    PointerChanged,
+    /// It names another version than the expected one.
+    Overtaken {
+        /// That version, or its prefix where only that differs.
+        by: String,
+    },
+
     // Why a member wasn't observed.
     /// Its Pod is terminating.
     Terminating,
@@ -58,6 +74,17 @@ pub enum Finding {
     },
     /// Its Pod has no usable IP address.
     NoAddress,
+    /// Its name leads to no address.
+    Unresolved {
+        /// Why not.
+        message: String,
+    },
+    /// Its name has several addresses of one family.
+    SeveralMachines,
+    /// Its lease has a loopback address, so there is no host to log in to.
+    NoHost,
+    /// Two live leases have its address, as just after a restart.
+    TwoLeases,
     /// The evidence has no reading of it, or several.
     NoReading,
     /// The call to it failed, or its answer was refused.
@@ -310,6 +337,7 @@ impl From<Finding> for FleetFinding {
 pub(crate) enum Topic {
     Rival,
     Membership,
+    Pointer,
     Unobserved,
     Worker,
     Version,
@@ -338,7 +366,12 @@ impl Finding {
             | WorkloadChanged
             | WrongCount { .. }
             | TooFewStay { .. } => Topic::Membership,
+            PointerMissing | PointerUnreadable { .. } | PointerChanged => Topic::Pointer,
             Terminating
+            | Unresolved { .. }
+            | SeveralMachines
+            | NoHost
+            | TwoLeases
             | NotReady
             | Wedged { .. }
             | NoContainer { .. }
@@ -354,7 +387,7 @@ impl Finding {
             | StaleSample { .. }
             | NotRead { .. }
             | RestoringUnknown => Topic::Unobserved,
-            OtherWorker { .. } | PrimaryReplaced { .. } => Topic::Worker,
+            Overtaken { .. } | OtherWorker { .. } | PrimaryReplaced { .. } => Topic::Worker,
             AdoptionUnseen | NoBaseline => Topic::Proof,
             OffVersion { .. } => Topic::Version,
             CellsMoving { .. } => Topic::Cells,

@@ -8,6 +8,7 @@ mod convergence;
 mod coverage;
 mod finding;
 mod overall;
+mod pointer;
 pub(crate) mod removal;
 mod report;
 mod versions;

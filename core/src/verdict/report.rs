@@ -101,9 +101,9 @@ pub struct VersionCount {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct NodeRow {
-    /// The Pod's name, or else `IP:PORT`.
+    /// The Pod's name, or else `HOST[:PORT]`.
     pub name: String,
-    /// The Pod's UID, or else `IP:PORT`.
+    /// The Pod's UID or the lease's process key, or else the name.
     pub uid: String,
     /// A Pod's `IP:PORT`, if it was read. Any other member has its address as its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]

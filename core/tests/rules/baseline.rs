@@ -67,7 +67,8 @@ fn a_member_has_joined_only_if_the_baseline_listed_the_whole_of_this_fleet() {
     let later = poll(&[at_generation(3, node(0)), node(1)]);
     assert_eq!(since(&poll(&nodes(1)), std::slice::from_ref(&later)).condition.reason, Converged);
 
-    let (mut short, members) = (poll(&nodes(1)), vec![later.opening.targets()[0].address]);
+    let (mut short, members) =
+        (poll(&nodes(1)), vec![later.opening.targets()[0].address.address().unwrap()]);
     short.opening = Inventory::Addresses { members, expected: 2 };
     short.closing = short.opening.clone();
     for before in [short, Cluster::new(Bucket, 2).poll()] {

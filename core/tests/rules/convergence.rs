@@ -117,7 +117,7 @@ fn one_process_at_two_addresses_is_neither_member() {
 #[test]
 fn one_address_given_twice_is_not_two_members() {
     let mut evidence = poll(&[node(0).unset("shutdown").take()]);
-    evidence.opening = Inventory::of([evidence.opening.targets()[0].address; 2]);
+    evidence.opening = Inventory::of([evidence.opening.targets()[0].address.address().unwrap(); 2]);
     evidence.closing = evidence.opening.clone();
     judged(evidence, Status::Unknown, IncompleteCoverage);
 }
@@ -170,7 +170,8 @@ fn the_first_matching_row_gives_the_condition() {
 fn coverage_needs_exactly_the_expected_number_and_at_least_one() {
     for (found, expected, unavailable) in [(0, 0, 0), (0, 3, 3), (2, 3, 1), (3, 2, 0)] {
         let mut evidence = poll(&nodes(found));
-        let members = evidence.opening.targets().iter().map(|target| target.address).collect();
+        let members =
+            evidence.opening.targets().iter().flat_map(|target| target.address.address()).collect();
         evidence.opening = Inventory::Addresses { members, expected };
         evidence.closing = evidence.opening.clone();
 

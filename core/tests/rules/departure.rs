@@ -63,7 +63,8 @@ fn the_only_member_may_restart_but_not_leave_for_good() {
 #[test]
 fn a_fleet_that_is_short_or_unlisted_is_unknown() {
     let mut evidence = poll(&nodes(3));
-    let members = evidence.opening.targets().iter().map(|target| target.address).collect();
+    let members =
+        evidence.opening.targets().iter().flat_map(|target| target.address.address()).collect();
     evidence.opening = Inventory::Addresses { members, expected: 4 };
     evidence.closing = evidence.opening.clone();
     judged(&evidence, Departure::restart(LAST), IncompleteCoverage, &["too-few-stay"]);

@@ -128,7 +128,7 @@ impl<'a> Host<'a> {
         let skipped = usize::from(self.bug == Some(Bug::DropsAnAnswer));
         let read = |target: Target| {
             self.world.tick();
-            let mut state = self.world.read(target.address, truth);
+            let mut state = self.world.read(target.address.address().unwrap(), truth);
             match (self.bug, &mut state) {
                 (Some(Bug::OverlooksSwappingCells), Ok(state)) => {
                     state.application.iter_mut().for_each(|part| part.swapping_cells = 0);

@@ -3,6 +3,7 @@
 //! `CELLD_STATE_SCHEDULES` sets how many schedules run, and `CELLD_STATE_SEED` the first one's seed.
 
 mod api;
+mod bucket;
 mod events;
 mod host;
 mod reviews;

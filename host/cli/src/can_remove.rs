@@ -43,6 +43,10 @@ pub(crate) struct Args {
 pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     let Args { member, for_good, max_restoring, expect_version, timeout, interval, record, fleet } =
         args;
+    anyhow::ensure!(
+        !fleet.lacks_count(),
+        "a node that has died drops out of the bucket, so give --expect-nodes"
+    );
     let stop = signal::stop()?;
     let fleet = fleet
         .fleet(common)

@@ -22,8 +22,6 @@ const NO_BASELINE: &str = "/state shows no version of a co-hosted Worker, so thi
     saved before it: { deploy; reload; } | celld-state wait --deploy-json - …";
 
 #[derive(clap::Args)]
-// For a while after a deploy, a fleet agrees on the old version. A wait must not pass then.
-#[command(mut_group("expect", |group| group.required(true)))]
 pub(crate) struct Args {
     /// When to give up, and exit by the last verdict. It counts from the end of a piped deploy
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_duration)]
@@ -54,13 +52,20 @@ pub(crate) fn interval(text: &str) -> anyhow::Result<Duration> {
 
 pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
     let Args { timeout, interval, settle, since, record, expect, fleet } = args;
+    // For a while after a deploy, a fleet agrees on the old version. A wait must not pass then.
+    ensure!(
+        expect.is_given() || fleet.has_pointer(),
+        "say what to wait for: --deploy-json, --expect-version, --any-version or --bucket"
+    );
     let mut stop = pin!(signal::stop()?);
     let output = expect.deploy_output();
     let prepare = async {
         ensure!(settle.is_zero() || settle < timeout, "--settle must be shorter than --timeout");
         let since = since.as_deref().map(record::read).transpose().context("--since")?;
         let wait = Wait { timeout, interval, settle, proof: since.as_ref().map(Proof::since) };
-        Ok((fleet.fleet(common).await?.expecting(expect.named()), wait))
+        let most_seen = since.map_or(0, |evidence| evidence.closing.most_seen());
+        let fleet = fleet.fleet(common).await?.losing_no_member(most_seen);
+        Ok((fleet.expecting(expect.named()), wait))
     };
     let prepare = async {
         match (prepare.await, output) {

@@ -3,6 +3,7 @@
 //! - A [`Model`] is one node as a plain value: no socket, no clock, and the same bytes for the same seed.
 //! - A [`Node`] serves a model over real HTTP, and can misbehave in each way that [`Fault`] lists.
 //! - A [`Fleet`] is several nodes that take a deploy together.
+//! - An [`Object`] is a lease or the deployment pointer, for a bucket.
 //!
 //! Nodes run on threads of their own, so they serve plain and `async` tests alike, and stop when dropped.
 //! The crate shares no code with the decoder that it is used to test, so the two can't share a mistake.
@@ -23,6 +24,7 @@
 //! ```
 
 mod body;
+mod bucket;
 mod fault;
 mod fleet;
 mod gate;
@@ -30,6 +32,7 @@ mod model;
 mod node;
 mod server;
 
+pub use bucket::{LEASE_MS, Object};
 pub use fault::Fault;
 pub use fleet::Fleet;
 pub use gate::Gate;

@@ -40,11 +40,11 @@ impl Tunnels {
         target: &Target,
         call: &Call<'a>,
     ) -> Result<Answer<'a>, Failure> {
-        let port = target.address.socket().port();
+        let port = target.address.port();
         let exchange = async {
             let mut tunnel = call.untimed(self.open(&target.name, port, call)).await?;
             let stream = tunnel.0.take_stream(port).expect("the port was just asked for");
-            let result = call.get_state(stream, target.address).await;
+            let result = call.get_state(stream, &target.address).await;
             // The kubelet reports a refused connection beside the stream, which merely ends.
             match (result, tunnel.0.take_error(port).and_then(FutureExt::now_or_never).flatten()) {
                 (Err(Failure { kind: FailureKind::Connection, .. }), Some(error)) => {

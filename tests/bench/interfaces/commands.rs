@@ -17,7 +17,7 @@ use tokio::{
 use crate::{bodies, race, row};
 
 /// What a careful script would check: one version, and no cell behind or in motion.
-const JQ_VERDICT: &str = "map(.deployment | .generation as $g | {version, prefix, busy: (.swapping > 0 or any(.cells[]; . < $g))}) | unique | length == 1 and (.[0].busy | not)";
+pub(crate) const JQ_VERDICT: &str = "map(.deployment | .generation as $g | {version, prefix, busy: (.swapping > 0 or any(.cells[]; . < $g))}) | unique | length == 1 and (.[0].busy | not)";
 const JQ_PENDING: &str = ".deployment | .generation as $g | [.cells[] | select(. < $g)] | length";
 
 pub(crate) fn run(folder: &Path) {
@@ -56,7 +56,7 @@ pub(crate) fn run(folder: &Path) {
                 "ms",
             );
         }
-        row("status, peak memory", &input, peak_mib(&nodes), None, "MiB");
+        row("status, peak memory", &input, peak_mib(&["--node", &nodes]), None, "MiB");
 
         if members == 3 {
             let urls: Vec<_> =
@@ -99,24 +99,21 @@ pub(crate) async fn discard(nodes: &str) {
     fetches.buffer_unordered(128).for_each(async |fetched| fetched.unwrap()).await;
 }
 
-fn milliseconds<const N: usize>(commands: [&mut Command; N]) -> [f64; N] {
+pub(crate) fn milliseconds<const N: usize>(commands: [&mut Command; N]) -> [f64; N] {
     let mut runs = commands.map(|command| move || succeed(command));
     race::best(runs.each_mut().map(|run| run as &mut dyn FnMut())).map(|micros| micros / 1000.0)
 }
 
-fn succeed(command: &mut Command) {
+pub(crate) fn succeed(command: &mut Command) {
     let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
     assert!(status.success(), "{command:?}: {status}");
 }
 
-fn peak_mib(nodes: &str) -> f64 {
+pub(crate) fn peak_mib(flags: &[&str]) -> f64 {
     let report = tempfile::NamedTempFile::new().unwrap();
     let mut time = Command::new("time");
     succeed(
-        time.args(["-f", "%M", "-o"])
-            .arg(report.path())
-            .arg(binary())
-            .args(["status", "--node", nodes]),
+        time.args(["-f", "%M", "-o"]).arg(report.path()).arg(binary()).arg("status").args(flags),
     );
     fs::read_to_string(report).unwrap().trim().parse::<f64>().unwrap() / 1024.0
 }

@@ -7,6 +7,7 @@ mod engines;
 mod fleets;
 mod opa;
 mod race;
+mod reach;
 mod webhook;
 
 use std::{env, path::Path};
@@ -25,6 +26,7 @@ fn main() {
         ["webhook"] => runtime(Builder::new_current_thread()).block_on(webhook::run()),
         ["dashboard"] => runtime(Builder::new_multi_thread()).block_on(dashboard::run()),
         ["fleets"] => runtime(Builder::new_multi_thread()).block_on(fleets::run()),
+        ["reach"] => runtime(Builder::new_multi_thread()).block_on(reach::run()),
         ["discard", nodes] => {
             runtime(Builder::new_multi_thread()).block_on(commands::discard(nodes))
         }

@@ -44,7 +44,11 @@ fn check_capacity(evidence: &Evidence, report: &CapacityReport) {
     }
     assert!(report.expected_nodes >= 2);
     for state in whole_fleet(evidence, report.expected_nodes) {
-        let load = if state.stock { state.load.as_ref() } else { state.capacity.as_ref().map(|it| &it.load) };
+        let load = if state.stock {
+            state.load.as_ref()
+        } else {
+            state.capacity.as_ref().map(|it| &it.load)
+        };
         let load = load.unwrap();
         assert!(load.memory_headroom && !load.pressured && !load.draining);
         assert_eq!((load.capacity_waiting, load.activation_waiting), (0, 0));
@@ -57,7 +61,7 @@ fn check_capacity(evidence: &Evidence, report: &CapacityReport) {
 fn whole_fleet(evidence: &Evidence, expected: u32) -> Vec<&State> {
     let targets = evidence.opening.targets();
     assert_eq!(targets, evidence.closing.targets());
-    let addresses: BTreeSet<_> = targets.iter().map(|target| target.address).collect();
+    let addresses: BTreeSet<_> = targets.iter().map(|target| target.address.canonical()).collect();
     let uids: BTreeSet<_> = targets.iter().map(|target| &target.uid).collect();
     assert!(expected > 0);
     assert_eq!([addresses.len(), uids.len()], [expected as usize; 2]);

@@ -1,10 +1,10 @@
 //! The processes of a control plane.
 
 use std::{
-    fs::{self, File},
+    fs,
     net::{SocketAddr, TcpListener},
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::Command,
     sync::{Arc, Mutex},
 };
 
@@ -14,6 +14,7 @@ use tokio::sync::OnceCell;
 
 use super::Api;
 use crate::{
+    daemon::Daemon,
     net::fresh_loopback,
     pki::Authority,
     run::{Ran, eventually},
@@ -168,21 +169,12 @@ impl ControlPlane {
     }
 
     fn daemon(&self, line: &str) -> Daemon {
-        let program = line.split_whitespace().next().unwrap();
-        let log = File::create(self.folder.path().join(format!("{program}.log"))).unwrap();
-        let mut shell = Command::new("sh");
-        shell.args(["-c", r#""$@" >&2 & read -r _; kill -KILL $!; wait"#, "sh"]);
-        shell.args(line.split_whitespace()).current_dir(&self.folder).stderr(log);
-        Daemon(shell.stdin(Stdio::piped()).spawn().unwrap())
-    }
-}
-
-/// A shell that kills its program when its input closes, so that none outlives a killed test.
-struct Daemon(Child);
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        // Waiting closes the input first.
-        self.0.wait().ok();
+        let mut words = line.split_whitespace();
+        let program = words.next().unwrap();
+        Daemon::start(
+            Command::new(program).args(words),
+            self.folder.path(),
+            &format!("{program}.log"),
+        )
     }
 }

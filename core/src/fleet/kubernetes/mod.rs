@@ -26,7 +26,7 @@ pub use objects::{CelldFleet, Kind, Workload};
 pub(crate) use objects::{FLEET_LABEL, GUARD_LABEL, Metadata};
 pub(crate) use owners::Owners;
 pub use pod::Pod;
-pub(crate) use pod::{Obstacle, PodMember};
+pub(crate) use pod::PodMember;
 pub(crate) use query::{Api, LookupError};
 pub use query::{Lookup, Objects, Query, Slot, is_name};
 pub use search::{Found, Search};

@@ -4,7 +4,7 @@ use core::net::{IpAddr, SocketAddr};
 
 use super::Metadata;
 use crate::{
-    fleet::{Address, Change},
+    fleet::{Address, Change, Obstacle},
     prelude::*,
     time::Timestamp,
 };
@@ -72,18 +72,6 @@ pub(crate) struct PodMember<'a> {
     pod: &'a Pod,
     pub(super) container_name: &'a str,
     container: Option<&'a ContainerStatus>,
-}
-
-/// Why a Pod isn't read.
-#[derive(Clone, PartialEq)]
-pub(crate) enum Obstacle {
-    Terminating,
-    NotReady,
-    /// The Pod runs, but no container has this name.
-    NoContainer(String),
-    /// The Pod is Ready, but its status doesn't show this container running.
-    NotRunning(String),
-    NoAddress,
 }
 
 impl Pod {

@@ -6,7 +6,8 @@ use super::{DEFAULT_MAX_RESTORING, Plan, Removal, Rule, Ruling, Terms, overrides
 use crate::{
     answer::{CallError, CallErrorKind},
     fleet::{
-        Departure, Evidence, Inventory, Member, Members, Observation, Poll, kubernetes::FleetRef,
+        Departure, Evidence, Inventory, Member, Members, Observation, Poll, Unlisted,
+        kubernetes::FleetRef,
     },
     prelude::*,
     text::{Printable, listed, quoted},
@@ -75,6 +76,11 @@ impl Evidence {
         let poll = self.poll();
         let (member, ruling) = match self.opening.members() {
             Err(unlisted) => (departure.member.clone(), Ruling::unlisted(&unlisted)),
+            Ok(members) if members.is_count_guessed => {
+                let cause =
+                    "nobody said how many members there should be, and the bucket can't tell";
+                (departure.member.clone(), Ruling::unlisted(&Unlisted::Other(cause.into())))
+            }
             Ok(members) => {
                 let member =
                     members.find(&departure.member).ok_or_else(|| stranger(departure, &members))?;
@@ -111,7 +117,11 @@ impl Evidence {
             reserved: None,
             lowers: false,
         };
-        let judge = || plan.judge_unread(&terms).unwrap_or_else(|| plan.judge(poll, &terms));
+        // A node that restarts boots from the pointer.
+        let judge = || match poll.pointer_finding(&self.expect) {
+            Some(finding) => Rule::Unsettled.with([finding]),
+            None => plan.judge_unread(&terms).unwrap_or_else(|| plan.judge(poll, &terms)),
+        };
         let annotated = members.owners.and_then(|owners| owners.annotations().override_until());
         let Ok::<_, Infallible>(mut ruling) =
             overrides::or_else(annotated, poll.now, || Ok(judge()));
@@ -139,6 +149,8 @@ fn reason(Ruling { rule, findings }: &Ruling) -> Reason {
     let unknown = findings().find_map(|finding| match finding {
         Finding::Unlisted { reason, .. } => Some(*reason),
         Finding::Changed { .. } | Finding::WorkloadChanged => Some(Reason::MembershipChanged),
+        Finding::Overtaken { .. } => Some(Reason::Overtaken),
+        _ if finding.topic() == Topic::Pointer => finding.pointer_fault(),
         _ => (finding.topic() <= Topic::Unobserved).then_some(Reason::IncompleteCoverage),
     });
     match rule {

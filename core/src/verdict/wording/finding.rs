@@ -21,6 +21,7 @@ impl Display for Finding {
             | Unreadable { message, .. }
             | Unsupported { message }
             | Invalid { message }
+            | Unresolved { message }
             | NotRead { message } => f.write_str(&clipped(message, 700)),
 
             Changed { change: Change::Unconfirmed } => {
@@ -30,6 +31,15 @@ impl Display for Finding {
             WorkloadChanged => write!(f, "the workload changed during the reads"),
             WrongCount { members, expected } => {
                 write!(f, "the fleet has {} and expects {expected}", counted(members, "member"))
+            }
+
+            PointerMissing => write!(f, "the bucket has no deployment pointer"),
+            PointerUnreadable { message } => {
+                write!(f, "the deployment pointer is unreadable: {}", clipped(message, 400))
+            }
+            PointerChanged => write!(f, "the deployment pointer moved during the reads"),
+            Overtaken { by } => {
+                write!(f, "another deploy has overtaken this one: the pointer names {}", quoted(by))
             }
 
             Terminating => write!(f, "terminating"),
@@ -44,6 +54,13 @@ impl Display for Finding {
                 write!(f, "has no running container {} with an id", quoted(container))
             }
             NoAddress => write!(f, "has no IP address that leads to one node"),
+            SeveralMachines => write!(f, "has several addresses, so it may lead to any node"),
+            NoHost => {
+                write!(f, "its lease has a loopback address, which names no host to log in to")
+            }
+            TwoLeases => {
+                write!(f, "has just restarted: two leases share its address until the old one ends")
+            }
             NoReading => write!(f, "has no reading, or several"),
             SharedAddress => write!(f, "shares its address with another member"),
             SharedProcess => write!(

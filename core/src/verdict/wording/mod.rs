@@ -40,7 +40,7 @@ pub(super) fn convergence(report: &Report) -> String {
             Some(format!("the fleet runs {}", counted(application.versions.len(), "version")))
         }
         (Reason::UnexpectedVersion, _) => Some("no member runs the expected version".into()),
-        (Reason::PrimaryReplaced, _) => None,
+        (Reason::Overtaken | Reason::PrimaryReplaced, _) => None,
         (Reason::AdoptionUnseen, _) => {
             Some("members may still run old code: POST /reload each node".into())
         }

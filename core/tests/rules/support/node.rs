@@ -65,7 +65,7 @@ pub(crate) fn poll(nodes: &[Value]) -> Evidence {
 /// Reads the node that each target's IP address stands for. A null node hangs.
 pub(crate) fn read(targets: &[Target], nodes: &[Value]) -> Vec<Reading> {
     let read = |target: &Target| {
-        let ip = target.address.socket().ip().to_string();
+        let ip = target.address.host();
         let host: usize = ip.rsplit(['.', ':']).next().unwrap().parse().unwrap();
         let state = match &nodes[host - 1] {
             Value::Null => Err(celld_state::Failure {

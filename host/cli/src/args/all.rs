@@ -6,7 +6,16 @@ use celld_state_host::Fleets;
 use super::{Common, FleetArgs};
 
 /// Flags that make sense for one fleet only.
-const ONE_FLEET: [&str; 5] = ["container", "port", "expect_nodes", "expect_version", "deploy_json"];
+const ONE_FLEET: [&str; 8] = [
+    "bucket",
+    "endpoint",
+    "region",
+    "container",
+    "port",
+    "expect_nodes",
+    "expect_version",
+    "deploy_json",
+];
 
 /// It joins the group of [`FleetArgs`], so it must come after those.
 #[derive(clap::Args)]
@@ -32,6 +41,7 @@ impl AllArgs {
         expect: Expect,
         common: &Common,
     ) -> anyhow::Result<Fleets> {
+        anyhow::ensure!(!place.is_via_ssh(), "--via ssh leads to one fleet, not to all");
         let (cluster, namespace) = place.connect().await?;
         let fleets = Fleets::new(cluster, self.all.then_some(namespace));
         Ok(fleets.with_client(common.client().await?).expecting(expect))

@@ -13,9 +13,6 @@ pub(super) struct ClusterArgs {
     /// The kubeconfig's context
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
-    /// The way to the Pods [default: port-forward with a kubeconfig; direct in a Pod and for `webhook`]
-    #[arg(long)]
-    via: Option<Route>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,9 +24,9 @@ pub(crate) enum Route {
 }
 
 impl ClusterArgs {
-    pub(super) async fn connect(&self, default: Option<Route>) -> Result<Cluster, ClusterError> {
+    pub(super) async fn connect(&self, via: Option<Route>) -> Result<Cluster, ClusterError> {
         let cluster = Cluster::connect(self.kubeconfig.as_deref(), self.context.as_deref()).await?;
-        Ok(match self.via.or(default) {
+        Ok(match via {
             Some(Route::Direct) => cluster.via(Via::Direct),
             Some(Route::PortForward) => cluster.via(Via::PortForward),
             None => cluster,

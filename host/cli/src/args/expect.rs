@@ -23,6 +23,10 @@ pub(crate) struct ExpectArgs {
 }
 
 impl ExpectArgs {
+    pub(crate) fn is_given(&self) -> bool {
+        self.expect_version.is_some() || self.deploy_json.is_some() || self.any_version
+    }
+
     /// Starts to read `--deploy-json`, if it was given.
     pub(crate) fn deploy_output(&self) -> Option<DeployOutput> {
         self.deploy_json.clone().map(DeployOutput::read)

@@ -14,6 +14,9 @@ pub(crate) struct GuardArgs {
     /// How many cells a member that stays may be restoring, unless its fleet's celld-state/max-restoring says
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_RESTORING)]
     max_restoring: u64,
+    /// The way to the Pods [default: port-forward with a kubeconfig; direct in a Pod and for `webhook`]
+    #[arg(long, help_heading = "Kubernetes")]
+    via: Option<Route>,
     #[command(flatten)]
     cluster: ClusterArgs,
 }
@@ -32,7 +35,7 @@ impl GuardArgs {
             Mode::Deny => admission::Mode::Deny,
             Mode::Warn => admission::Mode::Warn,
         };
-        let guard = Guard::new(self.cluster.connect(via).await?, client);
+        let guard = Guard::new(self.cluster.connect(self.via.or(via)).await?, client);
         Ok(guard.with_mode(mode).with_max_restoring(self.max_restoring))
     }
 }

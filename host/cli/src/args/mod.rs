@@ -1,10 +1,12 @@
 //! The groups of flags that several commands share.
 
 mod all;
+mod bucket;
 mod cluster;
 mod expect;
 mod fleet;
 mod guard;
+mod via;
 
 use std::time::Duration;
 

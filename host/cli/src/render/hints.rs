@@ -34,6 +34,8 @@ fn distinct(hints: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
 fn for_finding(finding: &Finding) -> Option<&'static str> {
     match finding {
         Finding::Unreadable { failure, .. } => for_failure(*failure),
+        Finding::SeveralMachines => Some("if each address is a member, use --resolve"),
+        Finding::NoHost => Some("name the host with --via ssh://[USER@]HOST[:PORT]"),
         Finding::AllTimedOut => Some("allow it in a NetworkPolicy, or use --via port-forward"),
         _ => None,
     }

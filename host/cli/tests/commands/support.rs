@@ -44,7 +44,9 @@ impl Call {
     pub(crate) fn of(program: &str) -> Self {
         let mut command = Command::new(program);
         // Neither the machine's colours nor its cluster.
-        for name in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "KUBERNETES_SERVICE_HOST"] {
+        for name in
+            ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "KUBERNETES_SERVICE_HOST", "CELLD_BUCKET"]
+        {
             command.env_remove(name);
         }
         command.env("KUBECONFIG", "/nonexistent");

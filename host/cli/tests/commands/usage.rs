@@ -21,7 +21,7 @@ fn a_wrong_call_exits_2_names_the_cause_and_reads_no_node() {
         ("status -o yaml", "yaml"),
         ("status -A", "cannot be used with"),
         ("status --fleet chat", "cannot be used with"),
-        ("status --node localhost:1", "--resolve"),
+        ("status --node local@host:1", "host name"),
         ("status --node http://127.0.0.1:1/state", "--node"),
         ("status --node 127.0.0.1:65536", "--node"),
     ];
