@@ -4,8 +4,10 @@ use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use celld_state_sim::Fleet;
-use celld_state_tests::dashboard::{Dashboard, command, get};
-use celld_state_tests::run::{Ran, until};
+use celld_state_tests::{
+    dashboard::{Dashboard, command, get},
+    run::{Ran, until},
+};
 use tempfile::NamedTempFile;
 
 const PATHS: [&str; 7] =

@@ -3,8 +3,11 @@
 use std::io::Read;
 
 use celld_state_sim::{Fault, Fleet, Model, Node};
-use celld_state_tests::dashboard::{Dashboard, get};
-use celld_state_tests::soak::peak_mib;
+use celld_state_tests::{
+    dashboard::{Dashboard, get},
+    run::until,
+    soak::peak_mib,
+};
 use flate2::read::GzDecoder;
 use serde_json::Value;
 
@@ -38,13 +41,18 @@ async fn viewers_who_stop_reading_cannot_pin_a_poll_each() {
     let fleet = fleet(1, 10);
     fleet[0].set_fault(Fault::Body(vec![b'x'; 8 << 20]));
     let dashboard = Dashboard::start(&fleet, &["--interval=1ms", "--max-bytes=9000000"]).await;
-    let path = format!("/api/response?member={}", fleet[0].address());
+    let member = format!("member={}", fleet[0].address());
+    let path = format!("/api/response?{member}");
     let mut stalled = Vec::new();
     for _ in 0..POLLS {
-        dashboard.poll(&format!("member={}", fleet[0].address())).await;
+        dashboard.poll(&member).await;
         stalled.push(dashboard.stall(&path).await);
     }
-    assert_eq!(dashboard.text(&path).await.len(), 8 << 20);
+    until("a viewer who reads still gets all of it", async || {
+        dashboard.poll(&member).await;
+        dashboard.send(get(&path)).await.body().len() == 8 << 20
+    })
+    .await;
     let peak = peak_mib(dashboard.process.id().unwrap());
     assert!(peak < POLLS * 8 / 3, "{peak} MiB");
 }

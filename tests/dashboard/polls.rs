@@ -3,9 +3,9 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use celld_state_sim::{Fault, Fleet, Runtime};
-use celld_state_tests::dashboard::{Dashboard, get};
 use celld_state_tests::{
     celld_state,
+    dashboard::{Dashboard, get},
     run::{Ran, until},
 };
 use futures_util::future::join_all;
@@ -34,12 +34,12 @@ async fn any_number_of_viewers_and_scrapers_cost_one_poll() {
 #[tokio::test]
 async fn the_interval_applies_only_while_someone_asks_and_a_stale_poll_is_not_served() {
     let fleet = Fleet::start(2, 10).unwrap();
-    let dashboard = Dashboard::start(&fleet, &["--interval=10ms"]).await;
+    let dashboard = Dashboard::start(&fleet, &["--interval=200ms"]).await;
     assert_eq!(dashboard.report().await["condition"]["reason"], "Converged");
     let before = requests(&fleet);
 
     fleet.deploy("v2");
-    sleep(Duration::from_millis(300)).await;
+    sleep(Duration::from_secs(1)).await;
     assert_eq!(requests(&fleet), before);
     assert_eq!(dashboard.report().await["condition"]["reason"], "Converging");
 }

@@ -9,8 +9,10 @@ use std::{
 };
 
 use celld_state_sim::Fleet;
-use celld_state_tests::dashboard::{Dashboard, get};
-use celld_state_tests::soak::{self, Footprint};
+use celld_state_tests::{
+    dashboard::{Dashboard, get},
+    soak::{self, Footprint},
+};
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 

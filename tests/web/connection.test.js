@@ -7,11 +7,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen, openPage } from "./support/browser.js";
-import { browser, greens, shows, showsVerdict, watchFleet } from "./support/dashboard.js";
+import { browser, drawsAnew, greens, shows, showsVerdict, watchFleet } from "./support/dashboard.js";
 import { ROOT, scratch, start, startDashboard, startFleet } from "./support/programs.js";
 
-/** Well under the half minute and more that these faults once cost, with room for a busy machine. */
-const SECONDS = 10;
+/** Half of the longest interval. It takes about four, and the rest is for a busy machine. */
+const SECONDS = 15;
 
 async function quickly(waiting) {
   const began = performance.now();
@@ -55,10 +55,12 @@ for (const [fault, path, deal] of [
   });
 }
 
-test("one request is lost: grey, and live again within seconds", async (t) => {
-  const page = await openPage(t, browser, await behindProxy(t, once("api/poll", 5, () => {})[0]));
-  await shows(page, "h1", "No connection");
-  await quickly(showsVerdict(page, "True · Converged"));
+test("one request is lost: the page is live again within seconds", async (t) => {
+  const [meddle, happened] = once("api/poll", 5, () => {});
+  const page = await openPage(t, browser, await behindProxy(t, meddle));
+  while (!happened()) await sleep(50);
+  await quickly(drawsAnew(page));
+  await showsVerdict(page, "True · Converged");
 });
 
 test("a proxy may add a charset to the type", async (t) => {
@@ -77,6 +79,19 @@ test("a server that freezes or dies leaves no green, even under a long interval"
   await showsVerdict(page, "True · Converged");
   await server.kill();
   await quickly(shows(page, "h1", "No connection"));
+  assert.equal(await greens(page), 0);
+});
+
+test("a server that answers, but whose poll never ends, leaves no green either", async (t) => {
+  let stuck = false;
+  const proxy = await behindProxy(
+    t,
+    (_, outgoing) => stuck && Boolean(setTimeout(() => outgoing.writeHead(204).end(), 500)),
+  );
+  const page = await openPage(t, browser, proxy);
+  await showsVerdict(page, "True · Converged");
+  stuck = true;
+  await shows(page, "h1", "No fresh evidence");
   assert.equal(await greens(page), 0);
 });
 

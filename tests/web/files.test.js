@@ -6,7 +6,17 @@ import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openPage, serveFolder } from "./support/browser.js";
-import { browser, drop, dropPaths, figure, greens, shows, showsVerdict, tileNames, watchFleet } from "./support/dashboard.js";
+import {
+  browser,
+  drop,
+  dropPaths,
+  figure,
+  greens,
+  shows,
+  showsVerdict,
+  tileNames,
+  watchFleet,
+} from "./support/dashboard.js";
 import { BEYOND_DOUBLES, CASES } from "./support/package.js";
 import { BINARY, ROOT, run, scratch, startFleet } from "./support/programs.js";
 

@@ -63,12 +63,15 @@ test("a selection lasts while the figures around it change", async (t) => {
     ["#details-body", "deploy/chat/v2"],
   ]) {
     if (place === "#details-body") await page.locator(".tile").first().press("Enter");
-    await page.locator(place).first().evaluate((element, wanted) => {
-      const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-      while (texts.nextNode() && !texts.currentNode.data.includes(wanted));
-      const at = texts.currentNode.data.indexOf(wanted);
-      getSelection().setBaseAndExtent(texts.currentNode, at, texts.currentNode, at + wanted.length);
-    }, text);
+    await page
+      .locator(place)
+      .first()
+      .evaluate((element, wanted) => {
+        const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+        while (texts.nextNode() && !texts.currentNode.data.includes(wanted));
+        const at = texts.currentNode.data.indexOf(wanted);
+        getSelection().setBaseAndExtent(texts.currentNode, at, texts.currentNode, at + wanted.length);
+      }, text);
     const before = await page.locator(place).first().innerText();
     await fleet.steer("swap 10");
     await drawsAnew(page);

@@ -67,7 +67,12 @@ export function greens(page) {
 export async function dropPaths(page, ...files) {
   const session = await page.context().newCDPSession(page);
   for (const type of ["dragEnter", "dragOver", "dragOver", "dragOver", "drop"]) {
-    await session.send("Input.dispatchDragEvent", { type, x: 99, y: 99, data: { items: [], files, dragOperationsMask: 1 } });
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      x: 99,
+      y: 99,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
   }
   await shows(page, "#subject", `${files.length > 1 ? "Files" : "File"}: ${basename(files[0])}`);
 }

@@ -13,9 +13,18 @@ const page = await openPage({ after: (last) => (check = last) }, browser, url, {
 
 /** @type {Record<string, (selector: string, text: string) => Promise<unknown>>} */
 const ORDERS = {
-  shows: (selector, pattern) => page.locator(selector, { hasText: new RegExp(pattern) }).first().waitFor(),
-  click: (selector, pattern) => page.locator(selector, { hasText: new RegExp(pattern) }).first().click(),
-  value: (...wanted) => page.waitForFunction(([selector, text]) => document.querySelector(selector).value === text, wanted),
+  shows: (selector, pattern) =>
+    page
+      .locator(selector, { hasText: new RegExp(pattern) })
+      .first()
+      .waitFor(),
+  click: (selector, pattern) =>
+    page
+      .locator(selector, { hasText: new RegExp(pattern) })
+      .first()
+      .click(),
+  value: (...wanted) =>
+    page.waitForFunction(([selector, text]) => document.querySelector(selector).value === text, wanted),
 };
 
 try {

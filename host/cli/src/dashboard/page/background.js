@@ -21,7 +21,9 @@ export function startWorker(first, hear) {
   const fail = (/** @type {ErrorEvent} */ event) => {
     event.preventDefault();
     worker.terminate();
-    hear({ news: { kind: "lost", headline: "The page didn't load", cause: event.message ?? "a script didn't arrive" } });
+    hear({
+      news: { kind: "lost", headline: "The page didn't load", cause: event.message ?? "a script didn't arrive" },
+    });
     setTimeout(start, RESTART_MS);
   };
   start();

@@ -45,7 +45,10 @@ export function saveEvidence(judged) {
 export function save(json, ...words) {
   const link = element("a");
   link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
-  link.download = `${words.map((word) => word.slice(0, 120).replace(/[^\w.]+/g, "-")).filter(Boolean).join("-")}.json`;
+  link.download = `${words
+    .map((word) => word.slice(0, 120).replace(/[^\w.]+/g, "-"))
+    .filter(Boolean)
+    .join("-")}.json`;
   link.click();
   URL.revokeObjectURL(link.href);
 }

@@ -42,7 +42,9 @@ function timeOf(point) {
  */
 function spanOf(points) {
   const end = timeOf(points.at(-1));
-  const beforeRollout = points.findLast(({ status }, i) => status === "True" && (points[i + 1]?.status ?? "True") !== "True");
+  const beforeRollout = points.findLast(
+    ({ status }, i) => status === "True" && (points[i + 1]?.status ?? "True") !== "True",
+  );
   const rollout = beforeRollout ? 1.1 * (end - timeOf(beforeRollout)) : Infinity;
   return Math.max(Math.min(Math.max(rollout, USUAL_SPAN_MS), end - timeOf(points[0]), MAX_SPAN_MS), MIN_SPAN_MS);
 }

@@ -15,7 +15,8 @@ export function judge(json) {
   /** @type {Evidence} */
   const evidence = JSON.parse(json);
   const { question = "convergence" } = evidence;
-  const answer = question === "convergence" ? undefined : question === "capacity" ? capacity : valueOf(evaluateRemoval(json));
+  const answer =
+    question === "convergence" ? undefined : question === "capacity" ? capacity : valueOf(evaluateRemoval(json));
   return { evidence, report, capacity, answer: answer?.condition };
 }
 

@@ -65,5 +65,8 @@ async function fetchResponse(tell) {
   // A lost server is for the polls to report.
   const { body } = (await request("api/response", { member: asked }).catch(() => undefined)) ?? {};
   fetchingResponse = false;
-  tell({ member: asked, response: body && { body: new Blob([body]), state: decodeState(body, { maxBytes: MAX_BYTES }) } });
+  tell({
+    member: asked,
+    response: body && { body: new Blob([body]), state: decodeState(body, { maxBytes: MAX_BYTES }) },
+  });
 }
