@@ -6,7 +6,10 @@
 
 use std::{sync::Mutex, time::Duration};
 
-use tokio::time::{Instant, sleep};
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::{Instant, sleep},
+};
 
 use crate::budget::lock;
 
@@ -16,8 +19,17 @@ const SLOWEST_BYTES_PER_SECOND: f64 = 125_000.0;
 /// A paused timer is looked at no more often than this.
 const TICK: Duration = Duration::from_millis(10);
 
+/// Bodies begin to be read this many at a time. On a fast link they end before more begin, so a
+/// poll needs few buffers, and those stay in the processor's cache.
+const LANES: usize = 8;
+/// A body that takes longer than this goes on without its lane.
+pub(crate) const LANE_TIME: Duration = Duration::from_millis(10);
+
 /// What the calls of one poll have received. A poll's bytes are bounded, and so is its time.
-pub(crate) struct Link(Mutex<Traffic>);
+pub(crate) struct Link {
+    traffic: Mutex<Traffic>,
+    lanes: Semaphore,
+}
 
 struct Traffic {
     began: Instant,
@@ -32,12 +44,18 @@ struct Traffic {
 impl Link {
     pub(crate) fn new() -> Self {
         let now = Instant::now();
-        Self(Mutex::new(Traffic { began: now, busy: Duration::ZERO, counted: now, bodies: 0 }))
+        let traffic = Traffic { began: now, busy: Duration::ZERO, counted: now, bodies: 0 };
+        Self { traffic: Mutex::new(traffic), lanes: Semaphore::new(LANES) }
+    }
+
+    /// Waits for a turn to begin reading a body.
+    pub(crate) async fn lane(&self) -> SemaphorePermit<'_> {
+        self.lanes.acquire().await.expect("the semaphore is never closed")
     }
 
     /// A clock that stands still while the link is busy.
     fn idle(&self) -> Duration {
-        let traffic = lock(&self.0);
+        let traffic = lock(&self.traffic);
         traffic.began.elapsed().saturating_sub(traffic.busy)
     }
 }
@@ -92,7 +110,7 @@ impl<'a> Timer<'a> {
 
     /// Notes that the call's body has begun to arrive.
     pub(crate) fn transfer(&self) -> Transfer<'_> {
-        let mut traffic = lock(&self.link.0);
+        let mut traffic = lock(&self.link.traffic);
         if traffic.bodies == 0 {
             traffic.counted = Instant::now();
         }
@@ -105,7 +123,7 @@ impl Transfer<'_> {
     /// Charges this call, and no other, with the time that the link took over these bytes.
     pub(crate) fn received(&self, bytes: usize) {
         let took = {
-            let (mut traffic, now) = (lock(&self.0.link.0), Instant::now());
+            let (mut traffic, now) = (lock(&self.0.link.traffic), Instant::now());
             let at_most = Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_PER_SECOND);
             let took = at_most.min(now - traffic.counted);
             traffic.busy += took;
@@ -120,7 +138,7 @@ impl Transfer<'_> {
 
 impl Drop for Transfer<'_> {
     fn drop(&mut self) {
-        lock(&self.0.link.0).bodies -= 1;
+        lock(&self.0.link.traffic).bodies -= 1;
     }
 }
 

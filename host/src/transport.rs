@@ -27,13 +27,13 @@ use hyper_util::rt::TokioIo;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
-    time::Instant,
+    time::{Instant, timeout},
 };
 
 use crate::{
     budget::{Budget, Buffer, lacks_descriptors},
     clock,
-    link::{Link, Timer},
+    link::{LANE_TIME, Link, Timer},
 };
 
 /// hyper's buffer starts at 8 KiB, which is all that a waiting call holds, and grows to this.
@@ -52,6 +52,7 @@ pub(crate) struct Bounds {
 pub(crate) struct Call<'a> {
     pub(crate) bounds: Bounds,
     budget: &'a Budget,
+    link: &'a Link,
     timer: Timer<'a>,
     answered: AtomicBool,
 }
@@ -65,7 +66,13 @@ pub(crate) struct Answer<'a> {
 
 impl<'a> Call<'a> {
     pub(crate) fn new(bounds: Bounds, budget: &'a Budget, link: &'a Link) -> Self {
-        Self { bounds, budget, timer: Timer::start(link, bounds.timeout), answered: false.into() }
+        Self {
+            bounds,
+            budget,
+            link,
+            timer: Timer::start(link, bounds.timeout),
+            answered: false.into(),
+        }
     }
 
     /// Gives `call` a descriptor and the time limit. Running out of time is a failure of `kind`.
@@ -165,16 +172,30 @@ impl<'a> Call<'a> {
     async fn collect(
         &self,
         connection: &mut (impl FusedFuture + Unpin),
+        body: Incoming,
+    ) -> Result<Buffer<'a>, Failure> {
+        let length = match body.size_hint().exact().map(usize::try_from) {
+            Some(Ok(announced)) if announced <= self.bounds.max_bytes => announced,
+            Some(_) => return Err(Refusal::too_large(self.bounds.max_bytes).into()),
+            None => self.bounds.max_bytes,
+        };
+        let turn = async { (self.link.lane().await, self.budget.buffer(length).await) };
+        let (lane, buffer) = self.untimed(turn).await;
+        let mut fill = pin!(self.fill(buffer, connection, body));
+        let early = timeout(LANE_TIME, &mut fill).await;
+        drop(lane);
+        match early {
+            Ok(filled) => filled,
+            Err(_) => fill.await,
+        }
+    }
+
+    async fn fill(
+        &self,
+        mut buffer: Buffer<'a>,
+        connection: &mut (impl FusedFuture + Unpin),
         mut body: Incoming,
     ) -> Result<Buffer<'a>, Failure> {
-        let max_bytes = self.bounds.max_bytes;
-        let too_large = || Refusal::too_large(max_bytes).into();
-        let length = match body.size_hint().exact().map(usize::try_from) {
-            Some(Ok(announced)) if announced <= max_bytes => announced,
-            Some(_) => return Err(too_large()),
-            None => max_bytes,
-        };
-        let mut buffer = self.untimed(self.budget.buffer(length)).await;
         let transfer = self.timer.transfer();
         while let Some(frame) = drive(connection, body.frame()).await {
             let frame = frame.map_err(|error| {
@@ -182,8 +203,9 @@ impl<'a> Call<'a> {
                 connection_failure(format!("the body was cut off after {length} bytes: {cause}"))
             })?;
             let data = frame.into_data().unwrap_or_default();
-            if buffer.len() + data.len() > length {
-                return Err(too_large());
+            // hyper holds a body to the length that it announced.
+            if buffer.len() + data.len() > self.bounds.max_bytes {
+                return Err(Refusal::too_large(self.bounds.max_bytes).into());
             }
             buffer.push(&data);
             transfer.received(data.len());
@@ -192,8 +214,8 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Runs the connection just ahead of `step`, which gets what it read or why it failed. A body that
-/// has arrived is thus read in one go, and few buffers are in use at once.
+/// Runs the connection just ahead of `step`, which gets what it read or why it failed. What has
+/// arrived is thus read in one go, with no trip through the scheduler.
 async fn drive<T>(connection: &mut (impl FusedFuture + Unpin), step: impl Future<Output = T>) -> T {
     let mut step = pin!(step);
     poll_fn(|context| {

@@ -287,6 +287,11 @@ async fn a_server_that_repeats_the_request_floods_or_hangs_costs_only_the_verdic
     echo.says("HTTP 403 (Denied)");
     flood.says("limit");
     silence.says("didn't answer in");
+
+    let closed = stock_fleet(1);
+    closed[0].set_fault(Fault::Refuse);
+    let status = without_minio("status --bucket it", &format!("http://{}", closed[0].address()));
+    Ran::of(status).await.exits(3).says(&format!("can't reach {}", closed[0].address()));
 }
 
 #[tokio::test]

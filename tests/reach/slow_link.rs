@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use celld_state_sim::{Fault, Fleet};
-use celld_state_tests::slow_link::SlowLink;
+use celld_state_tests::{run::Ran, slow_link::SlowLink, sshd::Sshd};
 
-use crate::support::run;
+use crate::support::{command, run};
 
 #[tokio::test]
 async fn members_that_share_a_slow_link_are_each_read_once_and_a_hung_one_is_still_missed() {
@@ -18,6 +18,17 @@ async fn members_that_share_a_slow_link_are_each_read_once_and_a_hung_one_is_sti
     assert_eq!(report["application"]["observedNodes"], 30, "{report:#}");
     assert!(fleet.iter().all(|node| node.traffic().requests == 1));
     assert!(began.elapsed() > SlowLink::own_time(30 * 210_000), "the link wasn't slow");
+}
+
+#[tokio::test]
+#[ignore = "needs sshd: run tests/run"]
+async fn members_that_share_one_login_over_a_slow_link_are_all_read() {
+    let (sshd, fleet) = (Sshd::start("").await, Fleet::start(30, 1000).unwrap());
+    let link = SlowLink::to(vec![sshd.address]).await;
+    let (jump_host, nodes) = (link.address_list(), fleet.address_list());
+    let mut status = command(&format!("status --via ssh://{jump_host} --node {nodes}"));
+    sshd.configure(&mut status);
+    Ran::of(status).await.exits(0);
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::{fmt, sync::OnceLock};
 
 use async_trait::async_trait;
 use http_body_util::{BodyExt, Limited};
-use hyper::StatusCode;
+use hyper::{StatusCode, Uri};
 use object_store::{
     ClientOptions,
     client::{
@@ -12,6 +12,8 @@ use object_store::{
         HttpResponseBody, HttpService, ReqwestConnector,
     },
 };
+
+use crate::transport::root_cause;
 
 /// A full page of a listing is under a quarter of this.
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
@@ -50,7 +52,7 @@ impl Service {
         let client = if is_plain { &self.plain } else { &self.secure }.get_or_init(|| {
             let options = self.options.clone().with_no_system_certificates(is_plain);
             let client = ReqwestConnector::default().connect(&options);
-            client.map_err(|error| crate::transport::root_cause(&error).to_string())
+            client.map_err(|error| root_cause(&error).to_string())
         });
         client.as_ref().map_err(|cause| failure(cause.clone()))
     }
@@ -60,7 +62,11 @@ impl Service {
 impl HttpService for Service {
     async fn call(&self, request: HttpRequest) -> Result<HttpResponse, HttpError> {
         let client = self.client(request.uri().scheme_str() == Some("http"))?;
-        let response = client.execute(request).await?;
+        let peer = peer(request.uri());
+        let response = client.execute(request).await.map_err(|error| {
+            let cause = format!("can't reach {peer}: {}", root_cause(&error));
+            HttpError::new_boxed(error.kind(), cause.into())
+        })?;
         let status = response.status();
         if status.is_success() {
             return Ok(response.map(|body| {
@@ -78,6 +84,15 @@ impl HttpService for Service {
 
 fn failure(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> HttpError {
     HttpError::new_boxed(HttpErrorKind::Unknown, cause.into())
+}
+
+/// Who is asked. With no credentials in the environment, each cloud's client asks the machine for some.
+fn peer(url: &Uri) -> String {
+    let for_credentials = ["/latest/api/token", "/computeMetadata/", "/metadata/identity/"];
+    match for_credentials.iter().any(|path| url.path().starts_with(path)) {
+        true => "the machine's metadata service, and the environment has no credentials".into(),
+        false => url.authority().map(ToString::to_string).unwrap_or_default(),
+    }
 }
 
 /// All three clouds name an error so.
