@@ -232,9 +232,11 @@ fn read(log: &Path, from: u64) -> String {
 
 /// The cause is in the last lines, after any banner.
 fn last_words(log: &str) -> String {
-    let lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    // That is how `ssh` names a proxy that has ended, after the proxy has said why.
+    let tells = |line: &&str| !line.is_empty() && !line.ends_with("UNKNOWN port 65535");
+    let lines: Vec<_> = log.lines().map(str::trim).filter(tells).collect();
     match &lines[lines.len().saturating_sub(2)..] {
-        [] => "it ended without a word".into(),
+        [] => "it ended, and didn't say why".into(),
         last => last.join(" "),
     }
 }
