@@ -2,14 +2,12 @@
 
 use std::{
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use celld_state::{DEFAULT_MAX_BYTES, Evidence, Reason, json::Answer};
-use celld_state_host::{Client, Engine, Fleet};
-use celld_state_sim::{Fault, Model, Node};
+use celld_state_host::Engine;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
@@ -21,10 +19,6 @@ async fn engines() -> [(&'static str, Engine); 2] {
 
 fn here(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
 /// Checks the answer, whose messages the cases leave open, and that the engines word them alike.
@@ -55,40 +49,6 @@ async fn every_decoder_case_passes() {
             None => BASE64_STANDARD.decode(case["bodyBase64"].as_str().unwrap()).unwrap(),
         };
         assert_decodes(case["name"].as_str().unwrap(), &body, &case["expect"]).await;
-    }
-}
-
-/// The responses of real nodes belong to others, so they are read from beside the checkout.
-#[tokio::test]
-async fn responses_of_real_nodes_decode_and_get_their_verdicts_over_http() {
-    let captures = here("../../shared/captures");
-    if !captures.is_dir() {
-        // `eprintln!` would be captured, and the skip would pass for a success.
-        return writeln!(io::stderr(), "SKIPPED: no real responses in {}", captures.display())
-            .unwrap();
-    }
-    let expected = read_json(&captures.join("expected.json"));
-    let verdicts = [
-        ("fork-initial.json", Reason::Converged),
-        ("fork-transition.json", Reason::Converging),
-        ("fork-adopted.json", Reason::Converged),
-        ("fork-rollback.json", Reason::Converged),
-        ("stock-0.4.1.json", Reason::Converged),
-    ];
-    let node = Node::start(Model::new(0)).unwrap();
-    for (file, reason) in verdicts {
-        let body = fs::read(captures.join(file)).unwrap();
-        assert_decodes(file, &body, &expected[file]).await;
-
-        node.set_fault(Fault::Body(body));
-        for (engine_name, engine) in engines().await {
-            let fleet = Fleet::nodes([node.address().try_into().unwrap()]);
-            let report =
-                fleet.with_client(Client::new().with_engine(engine)).convergence().await.unwrap();
-            assert_eq!(report.condition.reason, reason, "{file}, {engine_name}");
-            let version = report.application.observed_version.unwrap().version;
-            assert_eq!(version, expected[file]["application"]["version"], "{file}, {engine_name}");
-        }
     }
 }
 

@@ -26,3 +26,4 @@ mod load;
 mod loopholes;
 mod policy;
 mod repairs;
+mod stuck;

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use celld_state::{DEFAULT_MAX_BYTES, Evidence, admission::Facts, json};
+use celld_state::{DEFAULT_MAX_BYTES, Departure, Evidence, admission::Facts, json};
 use celld_state_host::Engine;
 use proptest::{
     collection::vec,
@@ -78,7 +78,14 @@ async fn answer(engine: &Engine, call: &Call) -> Option<String> {
         Call::Decode(body) => format!("{:?}", engine.decode(body, DEFAULT_MAX_BYTES).await),
         Call::Judge(evidence) => {
             let evidence = Evidence::from_json(evidence.to_string().as_bytes()).ok()?;
-            format!("{:?}", (engine.convergence(&evidence).await, engine.capacity(&evidence).await))
+            let departure = Departure::for_good(
+                evidence.opening.targets().pop().map(|it| it.name).unwrap_or_default(),
+            );
+            let removal = engine.removal(&evidence, &departure).await;
+            format!(
+                "{:?}",
+                (engine.convergence(&evidence).await, engine.capacity(&evidence).await, removal)
+            )
         }
         Call::Admit(review, facts) => {
             let facts: Facts = serde_json::from_str(&facts.to_string()).ok()?;
@@ -97,9 +104,14 @@ async fn wasmtime_agrees_with_the_native_core() {
         answers.extend(expected);
     }
     // Seeds that no longer parse would leave little to compare.
-    for answer in
-        ["Malformed", "reason: Converged", "SufficientRoom", "rule: Unsettled", "rule: Safe"]
-    {
+    for answer in [
+        "Malformed",
+        "reason: Converged",
+        "SufficientRoom",
+        "Removable",
+        "rule: Unsettled",
+        "rule: Safe",
+    ] {
         assert!(answers.contains(answer), "no call gave `{answer}`");
     }
 }

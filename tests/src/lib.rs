@@ -21,10 +21,10 @@ use std::{
     env,
     path::{Path, PathBuf},
     process::Command,
+    sync::LazyLock,
 };
 
-/// The built `celld-state`, which `cargo test --workspace` puts one folder above the test programs.
-/// `CELLD_STATE_BIN` names another.
+/// `celld-state`, built from this checkout. `CELLD_STATE_BIN` names another.
 pub fn binary() -> PathBuf {
     env::var_os("CELLD_STATE_BIN").map_or_else(|| built("celld-state"), PathBuf::from)
 }
@@ -34,9 +34,32 @@ pub fn example(name: &str) -> Command {
     Command::new(built("examples").join(name))
 }
 
+/// Cargo builds no other package's programs for a test, so one that is lying there may be stale.
 fn built(name: &str) -> PathBuf {
-    let test = env::current_exe().expect("the test program's path");
-    test.ancestors().nth(2).expect("a target folder").join(name)
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let test = env::current_exe().expect("the test program's path");
+        let folder = test.ancestors().nth(2).expect("a target folder");
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--quiet", "--workspace", "--bins", "--examples"]);
+        cargo.args(folder.ends_with("release").then_some("--release"));
+        // Build scripts watch the variables that Cargo sets for a test, and would run again.
+        let of_this_package =
+            |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.to_str().is_some_and(of_this_package))
+        {
+            cargo.env_remove(name);
+        }
+        assert!(cargo.status().expect("cargo runs").success(), "the workspace doesn't build");
+        folder.into()
+    });
+    FOLDER.join(name)
+}
+
+/// A file or folder of real celld's output, which belongs to others and is not in this repository.
+pub fn captures(path: &str) -> PathBuf {
+    let folder = env::var_os("CELLD_STATE_CAPTURES").expect("CELLD_STATE_CAPTURES names a folder");
+    Path::new(&folder).join(path)
 }
 
 /// A command that runs [`binary`].

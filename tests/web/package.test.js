@@ -13,10 +13,13 @@ const project = newProject();
 const installed = (path) => pathToFileURL(join(project, "node_modules/celld-state", path));
 writeFileSync(join(project, "entry.js"), 'export * from "celld-state";');
 const api = await import(join(project, "entry.js"));
-const { admit, decodeState, evaluateCapacity, evaluateFleet } = api;
+const { admit, collectEvidence, decodeState, evaluateCapacity, evaluateFleet, evaluateRemoval } = api;
 await api.init();
 
 const [good] = CASES;
+
+/** The cases hold only the parts that the operator's decoder gives too. */
+const parts = (state) => ("error" in state ? state : { application: state.application, capacity: state.capacity });
 
 /** Runs a script in a process of its own, where nothing is loaded yet, and checks that a good call then works. */
 function inFreshProcess(script, flags = []) {
@@ -29,7 +32,7 @@ function inFreshProcess(script, flags = []) {
     const url = new URL(import.meta.resolve("celld-state/module.wasm"));`;
   const input = `${prelude}\n${script}\nconsole.log(JSON.stringify(decodeState(${JSON.stringify(`${good.body}`)})));`;
   const output = run(process.execPath, [...flags, "--input-type=module"], { cwd: project, input });
-  assert.deepEqual(JSON.parse(output), good.expect);
+  assert.deepEqual(parts(JSON.parse(output)), good.expect);
 }
 
 test("the tarball has one module, both licences, no dependency and no script", () => {
@@ -41,12 +44,14 @@ test("the tarball has one module, both licences, no dependency and no script", (
     Object.keys(manifest).filter((key) => /dependencies|scripts/i.test(key)),
     [],
   );
-  assert.deepEqual(Object.keys(api), ["admit", "decodeState", "evaluateCapacity", "evaluateFleet", "init"]);
+  const judges = ["evaluateCapacity", "evaluateFleet", "evaluateRemoval"];
+  const rest = ["admit", "collectEvidence", "compareResponses", "decodeState", "explainFile", "init"];
+  assert.deepEqual(Object.keys(api), [...judges, ...rest].sort());
 });
 
 test("every decoder case gives its answer", () => {
   assert.ok(CASES.length > 50);
-  for (const { name, body, expect } of CASES) assert.deepEqual(withoutMessages(decodeState(body)), expect, name);
+  for (const { name, body, expect } of CASES) assert.deepEqual(withoutMessages(parts(decodeState(body))), expect, name);
 });
 
 test("a body may be text, a buffer of any realm, or any view of one", () => {
@@ -54,17 +59,17 @@ test("a body may be text, a buffer of any realm, or any view of one", () => {
   const foreign = runInNewContext(`new ArrayBuffer(${good.body.length})`);
   new Uint8Array(foreign).set(good.body);
   const view = new DataView(padded.buffer, padded.byteOffset + 1, good.body.length);
-  for (const body of [`${good.body}`, foreign, view]) assert.deepEqual(decodeState(body), good.expect);
+  for (const body of [`${good.body}`, foreign, view]) assert.deepEqual(parts(decodeState(body)), good.expect);
   assert.throws(() => decodeState(JSON.parse(good.body)), /bytes or text/);
 });
 
 test("maxBytes moves the limit, up to the ceiling", () => {
   const padded = (length) => Buffer.concat([good.body, Buffer.alloc(length - good.body.length, " ")]);
-  assert.deepEqual(decodeState(padded(2 ** 20)), good.expect);
+  assert.deepEqual(parts(decodeState(padded(2 ** 20))), good.expect);
   assert.equal(decodeState(padded(2 ** 20 + 1)).error.kind, "too-large");
   assert.equal(decodeState(good.body, { maxBytes: good.body.length - 1 }).error.kind, "too-large");
   // 2^32 would be zero if it were cut to the module's 32 bits.
-  assert.deepEqual(decodeState(padded(2 ** 20 + 1), { maxBytes: 2 ** 32 }), good.expect);
+  assert.deepEqual(parts(decodeState(padded(2 ** 20 + 1), { maxBytes: 2 ** 32 })), good.expect);
   assert.match(decodeState(padded(2 ** 26 + 1), { maxBytes: 2 ** 32 }).error.message, /67108864 bytes/);
   for (const maxBytes of [-1, 1.5, NaN, "1000"]) assert.throws(() => decodeState(good.body, { maxBytes }), RangeError);
 });
@@ -86,6 +91,33 @@ test("evidence, reviews and facts may be objects, text or bytes", () => {
     assert.equal(evaluateCapacity(as(evidence)).condition.reason, "SingleMember");
     assert.equal(admit(as(REVIEW), as(facts)).query.path, "/apis/apps/v1/namespaces/demo/statefulsets/chat");
   }
+});
+
+test("collectEvidence takes responses, bodies and failures, and dates each", async () => {
+  const late = new Promise((resolve) => setTimeout(resolve, 50, new Response(good.body)));
+  const responses = new Map([
+    ["127.0.0.1", late],
+    ["127.0.0.2", new Response("recovering", { status: 503 })],
+    ["127.0.0.3", Promise.reject(new DOMException("too slow", "TimeoutError"))],
+    ["127.0.0.4", Promise.reject(new TypeError("fetch failed", { cause: new Error("refused") }))],
+    ["127.0.0.5", "{"],
+    ["127.0.0.6", new Response("", { status: 501 })],
+  ]);
+  const evidence = await collectEvidence(responses, { version: "v2" });
+  assert.ok(evidence.readings[0].receivedAt > evidence.readings[1].receivedAt);
+  const { application } = evaluateFleet(evidence);
+  const worst = application.nodes.map(({ findings: [{ kind, failure }] }) => failure ?? kind);
+  assert.deepEqual(worst, ["off-version", "status", "timeout", "connection", "malformed", "unsupported"]);
+});
+
+test("evaluateRemoval answers about a member, or about the one that was recorded", () => {
+  const evidence = evidenceOf(decodeState(good.body));
+  const [member] = evidence.opening.addresses.members;
+  assert.equal(evaluateRemoval(evidence, { member }).condition.reason, "Removable");
+  assert.equal(evaluateRemoval(evidence, { member: "127.0.0.9" }).error.kind, "not-a-member");
+  assert.equal(evaluateRemoval(evidence).error.kind, "invalid-departure");
+  const recorded = { ...evidence, question: { removal: { member, forGood: true } } };
+  assert.deepEqual(evaluateRemoval(recorded).findings, [{ kind: "nobody-stays" }]);
 });
 
 test("admit asks for what it needs, then decides", () => {

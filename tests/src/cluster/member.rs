@@ -99,6 +99,15 @@ impl Member {
         self.edit_status(|status| set_ready(status, false)).await;
     }
 
+    /// The Pod keeps running, and hasn't been Ready for this long.
+    pub async fn unready_for(&self, time: Duration) {
+        self.edit_status(|status| {
+            set_ready(status, false);
+            status["conditions"][0]["lastTransitionTime"] = json!(Timestamp::now() - time);
+        })
+        .await;
+    }
+
     /// The first container is in a crash loop, and nothing listens.
     pub async fn crash(&self) {
         self.node.set_fault(Fault::Refuse);

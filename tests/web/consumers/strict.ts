@@ -1,4 +1,4 @@
-import { admit, decodeState, evaluateCapacity, evaluateFleet, init } from "celld-state";
+import { admit, collectEvidence, decodeState, evaluateCapacity, evaluateFleet, evaluateRemoval, init } from "celld-state";
 import type { Evidence, Facts, Reading, RefusalKind, Status } from "celld-state";
 
 await init();
@@ -27,6 +27,11 @@ if (!("error" in report)) {
   report.condition.status satisfies Status;
   report.expected?.prefix satisfies string | undefined;
   report.application.nodes?.[0]?.holdUp satisfies string | undefined;
+}
+const removal = evaluateRemoval(await collectEvidence([["127.0.0.1", Promise.resolve("{}")]]), { member: "127.0.0.1" });
+for (const finding of "error" in removal ? [] : removal.findings) {
+  finding.member satisfies string | undefined;
+  if (finding.kind === "restoring") finding.cells satisfies number;
 }
 const capacity = evaluateCapacity("{}");
 if (!("error" in capacity)) capacity.nodes[0]?.sample satisfies { hasRoom: boolean } | undefined;

@@ -75,6 +75,12 @@ impl Call {
         Self { input: Box::new(reader), ..self }
     }
 
+    /// Starts with a pipe for an input, which stays open until the test drops it.
+    pub(crate) fn start_piped(self) -> (Running, std::io::PipeWriter) {
+        let (reader, writer) = std::io::pipe().unwrap();
+        (self.input_from(reader).start(), writer)
+    }
+
     pub(crate) fn run(self) -> Outcome {
         self.start().finish()
     }
@@ -149,7 +155,11 @@ impl Running {
 
     /// What Ctrl-C does.
     pub(crate) fn interrupt(&self) {
-        let kill = format!("kill -INT {}", self.child.id());
+        self.signal("INT");
+    }
+
+    pub(crate) fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
