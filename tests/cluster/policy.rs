@@ -89,14 +89,17 @@ async fn removals_that_pass(scene: &Scene, layout: Layout) {
     let fleet = scene.fleet(layout, 3).await;
     fleet.add_budget().await;
     fleet[0].node.update(|node| node.load.pressured = true);
-    scene.expect(&fleet, Drain(1), 9, Allow).await;
+    assert!(scene.expect(&fleet, Drain(1), 9, Warn).await.contains("no room"));
 
     let said = scene.expect(&scene.fleet(layout, 3).await, Drain(1), 9, Warn).await;
     assert!(said.contains("PodDisruptionBudget"), "{said}");
     scene.expect(&scene.fleet(layout, 4).await, Scale(2), 9, Warn).await;
     let fleet = scene.fleet(layout, 3).await;
     fleet.update(|node| node.runtime = Runtime::Stock);
-    scene.expect(&fleet, Scale(2), 9, Warn).await;
+    scene.expect(&fleet, Scale(2), 9, if layout.has_operator() { Warn } else { Allow }).await;
+    let fleet = scene.fleet(layout, 3).await;
+    fleet.update(|node| (node.runtime, node.load.pressured) = (Runtime::Stock, true));
+    scene.expect(&fleet, Scale(2), 8, Deny).await;
 }
 
 macro_rules! every_row {

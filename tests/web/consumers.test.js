@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { build, createServer } from "vite";
 import { launch, openPage, serveFolder } from "./support/browser.js";
-import { CASES, REVIEW, evidenceOf, newProject, withoutMessages } from "./support/package.js";
+import { CASES, REVIEW, evidenceOf, newProject, asInTheCases } from "./support/package.js";
 import { ROOT, firstMatch, run, start, startFleet } from "./support/programs.js";
 
 const browser = await launch();
@@ -15,7 +15,7 @@ after(() => browser.close());
 const consumer = (...names) => newProject(...names.map((name) => `tests/web/consumers/${name}`));
 
 async function passesTheCases(decode) {
-  for (const { name, body, expect } of CASES) assert.deepEqual(withoutMessages(await decode(body)), expect, name);
+  for (const { name, body, expect } of CASES) assert.deepEqual(asInTheCases(await decode(body)), expect, name);
 }
 
 async function pagePassesTheCases(t, url) {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
-import { BEYOND_DOUBLES, CASES, REVIEW, evidenceOf, newProject, pack, withoutMessages } from "./support/package.js";
+import { BEYOND_DOUBLES, CASES, REVIEW, evidenceOf, newProject, pack, asInTheCases } from "./support/package.js";
 import { run } from "./support/programs.js";
 
 const project = newProject();
@@ -17,9 +17,6 @@ const { admit, collectEvidence, decodeState, evaluateCapacity, evaluateFleet, ev
 await api.init();
 
 const [good] = CASES;
-
-/** The cases hold only the parts that the operator's decoder gives too. */
-const parts = (state) => ("error" in state ? state : { application: state.application, capacity: state.capacity });
 
 /** Runs a script in a process of its own, where nothing is loaded yet, and checks that a good call then works. */
 function inFreshProcess(script, flags = []) {
@@ -32,7 +29,7 @@ function inFreshProcess(script, flags = []) {
     const url = new URL(import.meta.resolve("celld-state/module.wasm"));`;
   const input = `${prelude}\n${script}\nconsole.log(JSON.stringify(decodeState(${JSON.stringify(`${good.body}`)})));`;
   const output = run(process.execPath, [...flags, "--input-type=module"], { cwd: project, input });
-  assert.deepEqual(parts(JSON.parse(output)), good.expect);
+  assert.deepEqual(asInTheCases(JSON.parse(output)), good.expect);
 }
 
 test("the tarball has one module, both licences, no dependency and no script", () => {
@@ -51,7 +48,7 @@ test("the tarball has one module, both licences, no dependency and no script", (
 
 test("every decoder case gives its answer", () => {
   assert.ok(CASES.length > 50);
-  for (const { name, body, expect } of CASES) assert.deepEqual(withoutMessages(parts(decodeState(body))), expect, name);
+  for (const { name, body, expect } of CASES) assert.deepEqual(asInTheCases(decodeState(body)), expect, name);
 });
 
 test("a body may be text, a buffer of any realm, or any view of one", () => {
@@ -59,17 +56,17 @@ test("a body may be text, a buffer of any realm, or any view of one", () => {
   const foreign = runInNewContext(`new ArrayBuffer(${good.body.length})`);
   new Uint8Array(foreign).set(good.body);
   const view = new DataView(padded.buffer, padded.byteOffset + 1, good.body.length);
-  for (const body of [`${good.body}`, foreign, view]) assert.deepEqual(parts(decodeState(body)), good.expect);
+  for (const body of [`${good.body}`, foreign, view]) assert.deepEqual(asInTheCases(decodeState(body)), good.expect);
   assert.throws(() => decodeState(JSON.parse(good.body)), /bytes or text/);
 });
 
 test("maxBytes moves the limit, up to the ceiling", () => {
   const padded = (length) => Buffer.concat([good.body, Buffer.alloc(length - good.body.length, " ")]);
-  assert.deepEqual(parts(decodeState(padded(2 ** 20))), good.expect);
+  assert.deepEqual(asInTheCases(decodeState(padded(2 ** 20))), good.expect);
   assert.equal(decodeState(padded(2 ** 20 + 1)).error.kind, "too-large");
   assert.equal(decodeState(good.body, { maxBytes: good.body.length - 1 }).error.kind, "too-large");
   // 2^32 would be zero if it were cut to the module's 32 bits.
-  assert.deepEqual(parts(decodeState(padded(2 ** 20 + 1), { maxBytes: 2 ** 32 })), good.expect);
+  assert.deepEqual(asInTheCases(decodeState(padded(2 ** 20 + 1), { maxBytes: 2 ** 32 })), good.expect);
   assert.match(decodeState(padded(2 ** 26 + 1), { maxBytes: 2 ** 32 }).error.message, /67108864 bytes/);
   for (const maxBytes of [-1, 1.5, NaN, "1000"]) assert.throws(() => decodeState(good.body, { maxBytes }), RangeError);
 });

@@ -35,7 +35,8 @@ export const CASES = readFileSync(join(ROOT, "tests/cases/decode.jsonl"), "utf8"
   }));
 
 /** An answer as the cases give it. */
-export function withoutMessages(answer) {
+export function asInTheCases({ error, application, capacity }) {
+  const answer = { error, application, capacity };
   return JSON.parse(JSON.stringify(answer, (name, value) => (name === "message" ? undefined : value)));
 }
 
