@@ -1,5 +1,6 @@
 //! The command on the output of real celld. `tests/captures/run` runs these, and they fail without the files.
 
+mod bucket;
 mod deploys;
 mod responses;
 mod simulator;

@@ -1,7 +1,6 @@
 //! Naming and reaching a fleet. `tests/reach/run` installs the tools that the ignored tests need.
 
 mod bucket;
-mod captures;
 mod limits;
 mod names;
 mod one_line;

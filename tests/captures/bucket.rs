@@ -1,7 +1,4 @@
-//! What real nodes and real deploys wrote to their buckets. It belongs to others, so it is read from
-//! beside the checkout.
-
-use std::{fs, path::Path};
+//! What real nodes and real deploys wrote to their buckets.
 
 use celld_state::{
     Evidence, Finding, Inventory, Location, Timestamp,
@@ -10,8 +7,7 @@ use celld_state::{
 use serde_json::Value;
 
 fn capture(name: &str) -> Value {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/captures/bucket");
-    serde_json::from_slice(&fs::read(folder.join(format!("{name}.json"))).unwrap()).unwrap()
+    crate::read(&format!("bucket/{name}.json")).parse().unwrap()
 }
 
 /// Each member's name, with a `!` if it has two leases.
@@ -35,7 +31,7 @@ fn members(capture: &Value) -> String {
 }
 
 #[test]
-#[ignore = "needs the output of real celld"]
+#[ignore = "needs the output of real celld: run tests/captures/run"]
 fn real_listings_give_their_members_and_their_version() {
     for (name, expected) in [
         ("0.3.0-steady", "127.0.41.1:19981 127.0.41.2:19981 localhost:19981"),
