@@ -4,6 +4,7 @@ use std::{fs, process::Command, time::Duration};
 
 use celld_state_sim::{Fault, Fleet, Model, Object, WORKER};
 use celld_state_tests::{
+    browser::Page,
     dashboard::{Dashboard, get},
     minio::Bucket,
     net::accept,
@@ -71,6 +72,24 @@ async fn status_sees_a_fleet_stuck_on_the_old_code_and_its_evidence_replays() {
     let metrics = String::from_utf8_lossy(&metrics);
     let is_stuck = |line: &str| line.contains("UnexpectedVersion") && line.ends_with(" 1");
     assert!(metrics.lines().any(is_stuck), "{metrics}");
+}
+
+#[tokio::test]
+#[ignore = "needs MinIO: run tests/run"]
+async fn the_page_sees_a_deploy_as_soon_as_the_pointer_moves() {
+    let (bucket, fleet) = settled(2).await;
+    let line = "dashboard --listen 127.0.0.1:0 --interval 200ms";
+    let dashboard = Dashboard::run(on(&bucket, line)).await;
+    let mut page = Page::open(&format!("http://{}/", dashboard.address), "");
+    page.shows("h1", "The deploy is done").await;
+    bucket.put(Object::pointer(WORKER, NEW)).await;
+    page.shows("h1", "Waiting for nodes to adopt").await;
+
+    let address = fleet[1].address().to_string();
+    page.click(".tile", &address).await;
+    page.has_value("#address", &address).await;
+    page.shows("#response", &format!("decoded here: {OLD}")).await;
+    page.close().await;
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-// The page's worker, which is started again if it fails, as when one of its files didn't arrive.
+// The page's worker, which is started again if it fails, as when one of its scripts didn't arrive.
 
 /** @import { Message, Order } from "./messages.js" */
 

@@ -3,15 +3,13 @@
 /** @import { Message, Order } from "../messages.js" */
 import { init } from "../package/index.js";
 import { openFiles } from "./file.js";
-import { follow, watchMember } from "./relay.js";
+import { follow, reportLoss, watchMember } from "./relay.js";
 import { request } from "./request.js";
 
 /** @param {Message} message */
 const tell = (message) => postMessage(message);
 
-const ready = request("package/dist/celld_state_js_bg.wasm").then((module) => init(module?.body));
-// After an error, the page starts another worker.
-ready.then(() => tell({ news: { kind: "waiting" } }), reportError);
+const ready = load();
 
 addEventListener("message", async (/** @type {MessageEvent<Order>} */ { data: order }) => {
   await ready;
@@ -19,3 +17,14 @@ addEventListener("message", async (/** @type {MessageEvent<Order>} */ { data: or
   else if ("member" in order) watchMember(order.member);
   else tell({ opened: openFiles(order.files) });
 });
+
+async function load() {
+  for (;;) {
+    try {
+      await init((await request("package/dist/celld_state_js_bg.wasm"))?.body);
+      return tell({ news: { kind: "waiting" } });
+    } catch (error) {
+      await reportLoss(error, tell);
+    }
+  }
+}

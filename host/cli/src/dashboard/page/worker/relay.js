@@ -37,11 +37,20 @@ export async function follow(fleet, tell) {
       }
     } catch (error) {
       after = undefined;
-      const headline = error instanceof RequestError ? error.headline : "The server's answer can't be read";
-      tell({ news: { kind: "lost", headline, cause: causeOf(error) } });
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await reportLoss(error, tell);
     }
   }
+}
+
+/**
+ * Tells the page why a request failed, and pauses before the next.
+ * @param {unknown} error
+ * @param {(message: Message) => void} tell
+ */
+export async function reportLoss(error, tell) {
+  const headline = error instanceof RequestError ? error.headline : "The server's answer can't be read";
+  tell({ news: { kind: "lost", headline, cause: causeOf(error) } });
+  await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
 }
 
 /**
