@@ -33,7 +33,7 @@ pub struct Client {
     pub(crate) engine: Engine,
     bounds: Bounds,
     concurrency: usize,
-    observer: Option<Arc<Observer>>,
+    observers: Vec<Arc<Observer>>,
     tap: Option<Arc<Tap>>,
 }
 
@@ -97,7 +97,13 @@ pub(crate) enum Bodies {
 impl Default for Client {
     fn default() -> Self {
         let bounds = Bounds { max_bytes: DEFAULT_MAX_BYTES, timeout: Duration::from_secs(2) };
-        Self { engine: Engine::native(), bounds, concurrency: 128, observer: None, tap: None }
+        Self {
+            engine: Engine::native(),
+            bounds,
+            concurrency: 128,
+            observers: Vec::new(),
+            tap: None,
+        }
     }
 }
 
@@ -130,9 +136,10 @@ impl Client {
         Self { concurrency: concurrency.get(), ..self }
     }
 
-    /// Shows `observer` each reading of a fleet's member, for metrics.
-    pub fn with_observer(self, observer: impl Fn(&Reading) + Send + Sync + 'static) -> Self {
-        Self { observer: Some(Arc::new(observer)), ..self }
+    /// Shows `observer` each reading of a fleet's member, for metrics. Earlier observers stay.
+    pub fn with_observer(mut self, observer: impl Fn(&Reading) + Send + Sync + 'static) -> Self {
+        self.observers.push(Arc::new(observer));
+        self
     }
 
     /// Shows `tap` each body that a fleet's member sends whole with HTTP 200. Bodies hold cell ids.
@@ -148,11 +155,6 @@ impl Client {
     /// The limit on a body.
     pub fn max_bytes(&self) -> usize {
         self.bounds.max_bytes
-    }
-
-    #[cfg(feature = "kubernetes")]
-    pub(crate) fn timeout(&self) -> Duration {
-        self.bounds.timeout
     }
 
     #[cfg(feature = "kubernetes")]
@@ -230,7 +232,7 @@ impl Reads {
             Err(failure) => (clock::now(), Err(failure), None),
         };
         let reading = Reading { member: target.uid.clone(), received_at, state };
-        if let Some(observer) = &client.observer {
+        for observer in &client.observers {
             observer(&reading);
         }
         (reading, body)

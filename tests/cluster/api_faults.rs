@@ -3,13 +3,14 @@
 
 use std::time::{Duration, Instant};
 
+use celld_state_sim::Fault;
 use celld_state_tests::{
     cluster::{
         ApiFault::{Delay, Hang, HangHalfway, Reset, Status, Throttle},
-        FaultyApi, Guard, Layout, Namespace, User,
+        FaultyApi, Fleet, Guard, Layout, Namespace, User,
     },
     review,
-    run::Ran,
+    run::{Ran, until},
 };
 use futures_util::future::join_all;
 
@@ -69,4 +70,113 @@ async fn the_commands_retry_too_and_name_a_fault_that_lasts() {
         status().await.exits(3).says(cause);
         assert_eq!(api.calls().len(), calls);
     }
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn an_eviction_takes_four_round_trips_or_five_for_a_deployment() {
+    let namespace = Namespace::new().await;
+    let (guard, api) = Guard::behind_faults(&namespace, &["timeoutSeconds=30"]).await;
+    for (index, layout) in Layout::ALL.into_iter().enumerate() {
+        let fleet = namespace.fleet(&format!("chat{index}"), layout, 3).await;
+        // Long enough for calls that were sent together to overlap on a busy machine.
+        api.plan(|_| Some(Delay(Duration::from_millis(500))));
+        fleet[0].evict().await.unwrap();
+        assert_eq!(guard.webhook.log().pop().unwrap()["rule"], 9);
+        let most = if layout.workload_kind() == "deployment" { 5 } else { 4 };
+        assert!(api.round_trips() <= most, "{layout:?}: {:#?}", api.calls());
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn a_known_member_stays_when_its_fleet_cannot_be_read() {
+    let namespace = Namespace::new().await;
+    let (_guard, api) = Guard::behind_faults(&namespace, &[]).await;
+    let way_out = format!("kubectl label namespace {} celld-state/guard-", namespace.name);
+    for (name, layout, unreadable) in [
+        ("a", Layout::Persistent, "/celldfleets/"),
+        ("b", Layout::Persistent, "/statefulsets/"),
+        ("c", Layout::Bucket, "/celldfleets/"),
+    ] {
+        let fleet = namespace.fleet(name, layout, 3).await;
+        api.plan(move |url| url.contains(unreadable).then_some(Status(403)));
+        let denial = fleet[0].evict().await;
+        let message = format!("{denial:?}");
+        assert_eq!(refusal(denial), 429);
+        assert!(message.contains(&way_out), "{message}");
+        let scale_in = format!("scale {} --replicas=2", fleet.resource());
+        namespace.kubectl(&scale_in).await.exits(1).says(&way_out);
+
+        // A repair still passes.
+        fleet[1].crash().await;
+        fleet[1].evict().await.unwrap();
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn three_hundred_evictions_at_once_share_their_lists() {
+    let namespace = Namespace::new().await;
+    let (guard, api) = Guard::behind_faults(&namespace, &["readTimeout=15s"]).await;
+    let fleet = namespace.fleet("chat", Layout::Persistent, 10).await;
+    // A connection that has been served may stay idle while the others are made.
+    let mut connections = Vec::new();
+    for _ in 0..300 {
+        let mut connection = guard.webhook.connect().await.unwrap();
+        connection.review(&review::eviction(&namespace.name, "other")).await.unwrap();
+        connections.push(connection);
+    }
+    api.fail_next(&[]);
+    join_all(connections.into_iter().zip(fleet.members.iter().cycle()).map(
+        async |(mut it, member)| {
+            let review = review::dry_run(review::eviction(&namespace.name, &member.name));
+            let response = it.review_within("30s", &review).await.unwrap();
+            assert_eq!(response["allowed"], true, "{response}");
+        },
+    ))
+    .await;
+    let lists = api.calls().iter().filter(|url| url.contains("/pods?")).count();
+    println!("{lists} lists of Pods, {} calls", api.calls().len());
+    assert!(lists <= 50);
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn a_review_that_is_short_of_time_takes_no_other_down_with_it() {
+    let namespace = Namespace::new().await;
+    let (guard, api) = Guard::behind_faults(&namespace, &["readTimeout=15s"]).await;
+    let ask = async |timeout, fleet: &Fleet| {
+        let review = review::dry_run(review::eviction(&namespace.name, &fleet[0].name));
+        guard.webhook.connect().await.unwrap().review_within(timeout, &review).await
+    };
+
+    // It starts the poll, and the other joins.
+    let slow = namespace.fleet("slow", Layout::Persistent, 3).await;
+    slow.members.iter().for_each(|it| it.node.set_fault(Fault::Delay(Duration::from_secs(3))));
+    let (hurried, patient) = tokio::join!(ask("4s", &slow), async {
+        until("the poll begins", async || slow.reads() > 0).await;
+        ask("30s", &slow).await
+    });
+    let hurried = hurried.unwrap().to_string();
+    assert!(
+        hurried.contains("review's timeout") && !hurried.contains("NetworkPolicy"),
+        "{hurried}"
+    );
+    assert_eq!(patient.unwrap()["allowed"], true);
+
+    // It sends a call that the other shares, and that fails until its own time is up.
+    let fleet = namespace.fleet("chat", Layout::Persistent, 3).await;
+    let (mut first, mended) = (true, Instant::now() + Duration::from_secs(3));
+    api.plan(move |url| match url.contains("/pods/") && std::mem::take(&mut first) {
+        true => Some(Delay(Duration::from_millis(300))),
+        false => (url.contains("/pods?") && Instant::now() < mended).then_some(Status(503)),
+    });
+    let other = review::dry_run(review::eviction(&namespace.name, &fleet[1].name));
+    let mut connection = guard.webhook.connect().await.unwrap();
+    let (patient, _) = tokio::join!(connection.review_within("30s", &other), async {
+        until("the other has begun", async || !api.calls().is_empty()).await;
+        ask("2s", &fleet).await
+    });
+    assert_eq!(patient.unwrap()["allowed"], true);
 }

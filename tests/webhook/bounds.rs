@@ -5,6 +5,8 @@ use std::{net::SocketAddr, time::Instant};
 use bytes::Bytes;
 use celld_state_tests::{celld_state_under, run::PATIENCE, soak::peak_mib, webhook::Webhook};
 use futures_util::{StreamExt, future::join_all, stream};
+use k8s_openapi::jiff::Timestamp;
+use serde_json::json;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
@@ -48,6 +50,26 @@ async fn eighty_reviews_of_seven_mebibytes_take_turns_and_let_a_small_one_pass()
     assert!(later >= 5, "the small review overtook only {later}");
     let peak = peak_mib(webhook.pid());
     println!("peak: {peak} MiB; answered: {}", large.iter().flatten().count());
+    assert!(peak < MAX_MIB);
+}
+
+#[tokio::test]
+async fn a_roll_of_a_template_with_very_many_fields_fits_too() {
+    let api = SilentApi::start().await;
+    let webhook = api.webhook().await;
+    let mut review = scale_up();
+    for (object, value) in [("object", 1), ("oldObject", 2)] {
+        let fields = vec![json!({"a": value}); 400_000];
+        review["request"][object]["spec"]["template"] = json!({"env": fields});
+    }
+    // The override spares it the look-ups that would follow.
+    let until = Timestamp::now() + PATIENCE;
+    review["request"]["object"]["metadata"]["annotations"] =
+        json!({"celld-state/override-until": until});
+    let response = webhook.connect().await.unwrap().review_within("30s", &review).await.unwrap();
+    assert_eq!(response["auditAnnotations"]["rule"], "2");
+    let peak = peak_mib(webhook.pid());
+    println!("peak: {peak} MiB");
     assert!(peak < MAX_MIB);
 }
 

@@ -1353,6 +1353,11 @@ export type StateOrRefusal =
  */
 export type Step =
   | {
+      /**
+       * More to ask at the same time, for the same stage. A host that leaves them out is asked
+       * for each in a later step.
+       */
+      also?: Query[];
       /** What to ask. */
       query: Query;
       /** Where the answer goes. */
@@ -1365,6 +1370,11 @@ export type Step =
       step: "read";
       /** Its members, at the addresses that the API server gave. */
       targets: Target[];
+      /**
+       * What to ask for `facts.closing`, all at once, when the reads have ended. A host that
+       * leaves them out is asked for each in a later step.
+       */
+      then?: Query[];
     }
   | ({
       step: "decide";

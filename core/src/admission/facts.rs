@@ -77,6 +77,10 @@ pub enum Step {
         stage: Stage,
         /// What to ask.
         query: Query,
+        /// More to ask at the same time, for the same stage. A host that leaves them out is asked
+        /// for each in a later step.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        also: Vec<Query>,
     },
     /// Read each target's `/state`, put the results in `facts.readings`, and call again.
     Read {
@@ -84,6 +88,10 @@ pub enum Step {
         fleet: FleetRef,
         /// Its members, at the addresses that the API server gave.
         targets: Vec<Target>,
+        /// What to ask for `facts.closing`, all at once, when the reads have ended. A host that
+        /// leaves them out is asked for each in a later step.
+        #[serde(default)]
+        then: Vec<Query>,
     },
     /// Answer the review.
     Decide(Box<Decision>),
@@ -114,7 +122,23 @@ impl From<LookupError> for Undecided {
 
 impl Undecided {
     fn get(stage: Stage, query: &Query) -> Self {
-        Self::Needs(Box::new(Step::Get { stage, query: query.clone() }))
+        Self::Needs(Box::new(Step::Get { stage, query: query.clone(), also: Vec::new() }))
+    }
+
+    /// Lets the host ask for `queries` along with an opening look-up, unless `known` has their answers.
+    pub(super) fn along_with(
+        mut self,
+        queries: impl IntoIterator<Item = Query>,
+        known: &Objects,
+    ) -> Self {
+        if let Self::Needs(step) = &mut self
+            && let Step::Get { stage: Stage::Opening, query, also } = &mut **step
+        {
+            also.extend(
+                queries.into_iter().filter(|it| it.slot != query.slot && !known.has(it.slot)),
+            );
+        }
+        self
     }
 }
 
@@ -167,7 +191,10 @@ impl Facts {
         let objects = if stage == Stage::Opening { &self.opening } else { &self.closing };
         let members = Members::of(fleet, objects);
         match members.as_ref().err().and_then(Unlisted::query) {
-            Some(query) => Err(Undecided::get(stage, query)),
+            Some(query) => {
+                Err(Undecided::get(stage, query)
+                    .along_with(fleet.inventory_queries(objects), objects))
+            }
             None => Ok(members),
         }
     }
@@ -186,7 +213,8 @@ impl Facts {
             Some(Lookup::Failed(cause)) => cause,
             Some(Lookup::Missing | Lookup::NotServed) => "the nodes weren't read",
             None => {
-                let step = Step::Read { fleet: fleet.clone(), targets: opening.targets() };
+                let (targets, then) = (opening.targets(), fleet.inventory_queries(&self.opening));
+                let step = Step::Read { fleet: fleet.clone(), targets, then };
                 return Err(Undecided::Needs(Box::new(step)));
             }
         };

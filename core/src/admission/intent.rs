@@ -89,6 +89,13 @@ fn scale(
     let (old, new): (Workload, Workload) = (request.old()?, request.new_object()?);
     let (from, to) = (old.spec.replicas, new.spec.replicas);
     let scale_in = match kind {
+        // It surely shrinks a fleet, so what can't be read denies it.
+        Kind::CelldFleet
+            if to < from && api.fleet(&request.name).is_err_and(|it| it.is_failure()) =>
+        {
+            let removal = Removal::ScaleIn { replicas: to, first_ordinal: 0 };
+            return Ok(Some(Intent::new(subject(request, kind), Some(removal), &[])));
+        }
         Kind::CelldFleet if to != from => match required(api.fleet(&request.name))? {
             Some(fleet) if !fleet.metadata.is_deleting() => {
                 fleet_scale_in(fleet, &request.name, from, to, api)?.zip(Some(&fleet.metadata))

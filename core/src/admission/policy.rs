@@ -62,9 +62,13 @@ fn remove(intent: &Intent<'_>, removal: &Removal, facts: &Facts) -> Result<Rulin
     let members = match intent.pod {
         // The others don't matter to a Pod that runs no node, so it needs no list of them.
         Some(pod) if !pod.is_running() => Members::only(pod),
-        _ => match facts.members(fleet, Stage::Opening)? {
-            Ok(members) => members,
-            Err(unlisted) => return Ok(Ruling::unlisted(&unlisted)),
+        pod => match facts.members(fleet, Stage::Opening) {
+            Ok(Ok(members)) => members,
+            Ok(Err(unlisted)) => return Ok(Ruling::unlisted(&unlisted)),
+            Err(needs) => {
+                let budgets = pod.and_then(|_| fleet.budgets_query(&facts.opening));
+                return Err(needs.along_with(budgets, &facts.opening));
+            }
         },
     };
     let terms = Terms {

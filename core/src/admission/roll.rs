@@ -1,62 +1,95 @@
 //! Does an update restart a fleet's Pods?
+//!
+//! The two specs are compared as text, and parsed a level at a time where they differ. As whole
+//! `Value`s, those of the largest review would take hundreds of megabytes.
 
 use alloc::collections::BTreeMap;
 
 use serde_json::{Value, value::RawValue};
 
-use super::request::{Request, read};
-use crate::{answer::CallError, fleet::kubernetes::Kind, prelude::*};
+use super::request::Request;
+use crate::{
+    answer::{CallError, CallErrorKind::InvalidReview},
+    fleet::kubernetes::Kind,
+    prelude::*,
+};
 
 /// A CelldFleet's spec keeps gaining fields that roll, so these are the ones known not to.
 const QUIET_FIELDS: [&str; 4] = ["replicas", "capacity", "routing", "previews"];
 const QUIET_MAINTENANCE: [&str; 2] = ["paused", "allowCoordinatedDowntime"];
 
+/// As in serde_json.
+const MAX_DEPTH: u8 = 128;
+
 #[derive(Deserialize)]
 struct Object {
-    #[serde(default)]
-    spec: BTreeMap<String, Box<RawValue>>,
+    spec: Option<Box<RawValue>>,
 }
 
 pub(super) fn rolls(request: &Request, kind: Kind) -> Result<bool, CallError> {
     let (old, new): (Object, Object) = (request.old()?, request.new_object()?);
-    let may_roll = |name: &&String| match kind {
-        Kind::CelldFleet => !QUIET_FIELDS.contains(&name.as_str()),
-        Kind::StatefulSet | Kind::Deployment => *name == "template",
-    };
-    for name in old.spec.keys().chain(new.spec.keys()).filter(may_roll) {
-        let [old, new] = [&old, &new].map(|it| it.spec.get(name).map_or("null", |json| json.get()));
-        // The same text is the same value, which spares most updates the parsing.
-        if old != new && field_rolls(name, &read(old)?, &read(new)?) {
+    let specs = [&old, &new].map(|object| text(object.spec.as_deref()));
+    any_member(specs, &|name, values| match (kind, name) {
+        (Kind::StatefulSet | Kind::Deployment, _) => Ok(name == "template" && differ(values, 0)?),
+        (Kind::CelldFleet, "mesh") => Ok((values[0] == "null") != (values[1] == "null")),
+        (Kind::CelldFleet, "maintenance") => any_member(values, &|name, values| {
+            Ok(!QUIET_MAINTENANCE.contains(&name) && differ(values, 0)?)
+        }),
+        (Kind::CelldFleet, _) => Ok(!QUIET_FIELDS.contains(&name) && differ(values, 0)?),
+    })
+}
+
+/// The JSON of a value before and after the update.
+type Pair<'a> = [&'a str; 2];
+
+/// Compares by value, where a member that is null is the same as none.
+fn differ(pair @ [old, new]: Pair<'_>, depth: u8) -> Result<bool, CallError> {
+    if old == new {
+        return Ok(false);
+    }
+    if depth == MAX_DEPTH {
+        return Err(CallError::new(InvalidReview, "recursion limit exceeded"));
+    }
+    match pair.map(|json| json.bytes().next()) {
+        [Some(b'{'), Some(b'{')] => {
+            any_member(pair, &|_, values| differ(values, depth.saturating_add(1)))
+        }
+        [Some(b'['), Some(b'[')] => {
+            let (old, new): (Vec<&RawValue>, Vec<&RawValue>) = (parse(old)?, parse(new)?);
+            for (old, new) in old.iter().zip(&new) {
+                if differ([old.get(), new.get()], depth.saturating_add(1))? {
+                    return Ok(true);
+                }
+            }
+            Ok(old.len() != new.len())
+        }
+        [Some(b'{' | b'['), _] | [_, Some(b'{' | b'[')] => Ok(true),
+        _ => Ok(parse::<Value>(old)? != parse::<Value>(new)?),
+    }
+}
+
+/// Whether `test` holds for a member of either object. What isn't an object has no members.
+fn any_member(
+    [old, new]: Pair<'_>,
+    test: &dyn Fn(&str, Pair<'_>) -> Result<bool, CallError>,
+) -> Result<bool, CallError> {
+    let (old, new) = (members(old)?, members(new)?);
+    for name in old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))) {
+        if test(name, [&old, &new].map(|members| text(members.get(name).copied())))? {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn field_rolls(name: &str, old: &Value, new: &Value) -> bool {
-    match name {
-        "mesh" => old.is_null() != new.is_null(),
-        "maintenance" => differ_outside(&QUIET_MAINTENANCE, old, new),
-        _ => differ(old, new),
-    }
+fn members(json: &str) -> Result<BTreeMap<String, &RawValue>, CallError> {
+    if json.starts_with('{') { parse(json) } else { Ok(BTreeMap::new()) }
 }
 
-/// Like `!=`, but a member that is null is the same as none.
-fn differ(old: &Value, new: &Value) -> bool {
-    match (old, new) {
-        (Value::Object(_), Value::Object(_)) => differ_outside(&[], old, new),
-        (Value::Array(old), Value::Array(new)) => {
-            old.len() != new.len() || old.iter().zip(new).any(|(old, new)| differ(old, new))
-        }
-        _ => old != new,
-    }
+fn text(value: Option<&RawValue>) -> &str {
+    value.map_or("null", RawValue::get)
 }
 
-fn differ_outside(ignored: &[&str], old: &Value, new: &Value) -> bool {
-    let added = new.as_object().into_iter().flatten().filter(|(name, _)| old.get(name).is_none());
-    let members = old.as_object().into_iter().flatten().chain(added);
-    members.filter(|(name, _)| !ignored.contains(&name.as_str())).any(|(name, _)| {
-        let [old, new] = [old, new].map(|object| object.get(name).unwrap_or(&Value::Null));
-        differ(old, new)
-    })
+fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, CallError> {
+    serde_json::from_str(json).map_err(|error| CallError::new(InvalidReview, error))
 }

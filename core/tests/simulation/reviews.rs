@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use celld_state::{
-    Inventory, Reading, Target,
+    Reading, Target,
     admission::{Decision, Facts, OpenReview, Step, admit},
-    kubernetes::{FleetRef, Lookup, Objects},
+    kubernetes::{FleetRef, Lookup, Objects, Query},
 };
 use serde_json::json;
 
@@ -66,11 +66,13 @@ impl Host<'_> {
             return Ok(Some(false));
         };
         match step {
-            Step::Get { stage, query } => {
-                self.world.tick();
-                self.world.get(&query, review.open.facts.objects_mut(stage), &mut review.truth);
+            Step::Get { stage, query, mut also } => {
+                // A host may leave the others for later.
+                also.retain(|_| self.world.rng.bool());
+                also.push(query);
+                self.get_together(also, review.open.facts.objects_mut(stage), &mut review.truth);
             }
-            Step::Read { fleet, targets } => self.join_or_poll(review, &fleet, targets),
+            Step::Read { fleet, targets, then } => self.join_or_poll(review, &fleet, targets, then),
             Step::Decide(decision) => {
                 if self.bug == Some(Bug::CommitsBlindly) {
                     review.open = self.ledger.open(review.open.facts.clone());
@@ -84,17 +86,31 @@ impl Host<'_> {
         Ok(None)
     }
 
-    fn join_or_poll(&mut self, review: &mut Review, fleet: &FleetRef, targets: Vec<Target>) {
+    /// Calls that are sent at once are answered in any order.
+    fn get_together(&mut self, mut queries: Vec<Query>, objects: &mut Objects, truth: &mut Truth) {
+        self.world.rng.shuffle(&mut queries);
+        for query in queries {
+            self.world.tick();
+            self.world.get(&query, objects, truth);
+        }
+    }
+
+    fn join_or_poll(
+        &mut self,
+        review: &mut Review,
+        fleet: &FleetRef,
+        targets: Vec<Target>,
+        then: Vec<Query>,
+    ) {
         let (mut ledger, mut truth) =
             (std::mem::take(&mut self.ledger), Some(review.truth.clone()));
         let polled = ledger.poll(&mut review.open, fleet, self.now(), || {
             let mut truth = truth.take().unwrap();
             truth.answers.clear();
             let readings = self.read(targets, &mut truth);
-            let Inventory::Kubernetes { objects, .. } = self.inventory(&mut truth) else {
-                unreachable!()
-            };
-            Rc::new(Polled { readings, closing: *objects, truth })
+            let mut closing = Objects::default();
+            self.get_together(then, &mut closing, &mut truth);
+            Rc::new(Polled { readings, closing, truth })
         });
         self.ledger = ledger;
         if truth.is_some() {

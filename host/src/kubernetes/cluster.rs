@@ -86,7 +86,7 @@ impl Cluster {
     pub(crate) async fn inventory(&self, fleet: &FleetRef) -> Objects {
         let mut objects = Objects::default();
         while let Some(query) = fleet.next_query(&objects) {
-            self.api.answer(&query, &mut objects, None).await;
+            self.api.answer(&query, &mut objects).await;
         }
         objects
     }
@@ -100,7 +100,7 @@ impl Cluster {
                 Question::Removal(_) => fleet.budgets_query(objects),
             }
         {
-            self.api.answer(&query, objects, None).await;
+            self.api.answer(&query, objects).await;
             evidence.judged_at = clock::now();
         }
         evidence

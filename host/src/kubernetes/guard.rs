@@ -7,23 +7,21 @@ use std::{
 };
 
 use celld_state::{
-    DEFAULT_MAX_RESTORING, Reading, Target,
+    DEFAULT_MAX_RESTORING, Target,
     admission::{Decision, Facts, Ledger, Mode, Step},
-    kubernetes::{FleetRef, Lookup, Objects},
-};
-use futures_util::{
-    FutureExt,
-    future::{BoxFuture, Shared},
+    kubernetes::{FleetRef, Lookup},
 };
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::Cluster;
-use crate::{Client, EngineError, client::Bodies, clock};
+use super::{
+    Cluster,
+    answers::{Answers, Window},
+    reads::Reads,
+};
+use crate::{Client, EngineError, budget::lock, clock};
 
 /// The API server waits no longer than this for a webhook.
 const MAX_TIMEOUT: Duration = Duration::from_secs(30);
-
-const TOO_SLOW: &str = "the nodes or the API server didn't answer within the review's timeout";
 
 /// Guards a cluster's fleets against badly timed removals.
 ///
@@ -34,16 +32,15 @@ pub struct Guard {
     client: Client,
     mode: Mode,
     max_restoring: u64,
-    ledger: Arc<Mutex<Ledger<SharedPoll>>>,
+    ledger: Arc<Mutex<Ledger<Reads>>>,
+    answers: Answers,
 }
-
-/// The readings and the closing inventory of a poll that several reviews may be waiting for.
-type SharedPoll = Shared<BoxFuture<'static, Arc<(Vec<Reading>, Objects)>>>;
 
 impl Guard {
     /// Decodes and decides on `client`'s engine.
     pub fn new(cluster: Cluster, client: Client) -> Self {
         Self {
+            answers: Answers::new(cluster.api.clone()),
             cluster,
             client,
             mode: Mode::Deny,
@@ -70,66 +67,62 @@ impl Guard {
         // The API server rounds its figure up, and the answer has yet to travel.
         let (began, timeout) = (Instant::now(), timeout.min(MAX_TIMEOUT));
         let decision = self.decide(review, began + timeout * 3 / 5);
-        timeout_at(began + timeout * 4 / 5, decision).await.unwrap_or(Err(EngineError::Deadline))
+        timeout_at(began + timeout * 9 / 10, decision).await.unwrap_or(Err(EngineError::Deadline))
     }
 
-    /// After `deadline` every look-up fails at once, and the policy makes do without.
+    /// After the deadline every look-up fails at once, and the policy makes do without.
     async fn decide(&self, review: &[u8], deadline: Instant) -> Result<Decision, EngineError> {
         let (mode, max_restoring) = (self.mode, self.max_restoring);
         let mut open =
             self.ledger().open(Facts { mode, max_restoring, ..Facts::new(clock::now()) });
+        // After `open`, so that no answer is from before a removal that the ledger counts as past.
+        let mut window = Window { since: Instant::now(), deadline };
         loop {
             self.ledger().refresh(&mut open, clock::now());
             match self.client.engine.admit(review, &open.facts).await? {
-                Step::Get { stage, query } => {
-                    let objects = open.facts.objects_mut(stage);
-                    Box::pin(self.cluster.api.answer(&query, objects, Some(deadline))).await;
+                Step::Get { stage, query, also: mut queries } => {
+                    queries.push(query);
+                    self.answers.fill(open.facts.objects_mut(stage), &queries, window).await;
                 }
-                Step::Read { fleet, targets } => {
-                    let start = || self.start_poll(fleet.clone(), targets, deadline);
-                    let poll = self.ledger().poll(&mut open, &fleet, clock::now(), start);
-                    if let Ok(polled) = timeout_at(deadline, poll).await {
-                        let (readings, closing) = Arc::unwrap_or_clone(polled);
-                        open.facts.readings = Some(Lookup::Found(readings));
-                        open.facts.closing = closing;
-                    } else {
-                        open.facts.readings = Some(Lookup::Failed(TOO_SLOW.into()));
+                Step::Read { fleet, targets, then } => {
+                    let start = || self.start_reads(&fleet, targets.clone());
+                    let reads = self.ledger().poll(&mut open, &fleet, clock::now(), start);
+                    // The member that leaves may be the one that hangs, and must not use up the review.
+                    let now = Instant::now();
+                    let cut_off = now + deadline.saturating_duration_since(now) * 3 / 4;
+                    let (readings, ended) = reads.until(cut_off, &targets).await;
+                    window.since = window.since.max(ended);
+                    if let Lookup::Found(_) = readings {
+                        self.answers.fill(&mut open.facts.closing, &then, window).await;
                     }
+                    open.facts.readings = Some(readings);
                 }
                 Step::Decide(decision) => {
                     if self.ledger().commit(&mut open, &decision, clock::now()) {
                         return Ok(*decision);
                     }
+                    // Another removal got in first, and no answer from before it will do.
+                    window.since = Instant::now();
                 }
             }
         }
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger<SharedPoll>> {
-        self.ledger.lock().expect("nothing panics under this lock")
+    fn ledger(&self) -> MutexGuard<'_, Ledger<Reads>> {
+        lock(&self.ledger)
     }
 
-    fn start_poll(&self, fleet: FleetRef, targets: Vec<Target>, deadline: Instant) -> SharedPoll {
-        // The member that leaves may be the one that hangs, and must not use up a short review.
-        let share = deadline.saturating_duration_since(Instant::now()) * 3 / 4;
-        let client = self.client.clone().with_timeout(share.min(self.client.timeout()));
-        let cluster = self.cluster.clone();
-        let poll = async move {
-            let results =
-                client.read_all(targets, &cluster.route(&fleet.namespace), Bodies::Drop).await;
-            let readings = results.into_iter().map(|(reading, _)| reading).collect();
-            Arc::new((readings, cluster.inventory(&fleet).await))
-        };
-        let poll = poll.boxed().shared();
-        tokio::spawn(self.clone().see_out(poll.clone()));
-        poll
-    }
-
-    /// Drives a poll even if its reviews give up, and frees it once no other can join.
-    async fn see_out(self, poll: SharedPoll) {
-        poll.await;
-        sleep(Ledger::<SharedPoll>::REUSE).await;
-        self.ledger().expire(clock::now());
+    /// The reads go on even if their reviews give up, and are freed once no other can join.
+    fn start_reads(&self, fleet: &FleetRef, targets: Vec<Target>) -> Reads {
+        let route = self.cluster.route(&fleet.namespace);
+        let ((reads, work), guard) =
+            (Reads::start(self.client.clone(), route, targets), self.clone());
+        tokio::spawn(async move {
+            work.await;
+            sleep(Ledger::<Reads>::REUSE).await;
+            guard.ledger().expire(clock::now());
+        });
+        reads
     }
 }
 

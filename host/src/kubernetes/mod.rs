@@ -1,5 +1,6 @@
 //! Fleets on Kubernetes. Nothing here writes to a cluster.
 
+mod answers;
 mod api;
 mod cluster;
 mod connector;
@@ -7,6 +8,7 @@ mod fleets;
 mod guard;
 mod kubeconfig;
 mod proxy;
+mod reads;
 mod tunnel;
 
 pub use cluster::{Cluster, ClusterError, Via};

@@ -18,7 +18,9 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     assert_eq!(read, facts, "the core and serde_json read the facts differently");
     match admit(review.as_bytes(), &facts) {
         Err(error) => assert!(!error.message.contains(char::is_control)),
-        Ok(Step::Get { stage, query }) => check_query(&query, stage, &facts),
+        Ok(Step::Get { stage, query, also }) => {
+            also.iter().chain([&query]).for_each(|query| check_query(query, stage, &facts));
+        }
         Ok(Step::Read { .. }) => assert!(facts.readings.is_none()),
         Ok(Step::Decide(decision)) => check_decision(&decision, review, &facts),
     }

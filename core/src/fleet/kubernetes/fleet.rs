@@ -85,6 +85,22 @@ impl FleetRef {
         self.list(objects).err()?.query().cloned()
     }
 
+    /// Every query of an inventory whose owners are as in `objects`. They can be asked at once.
+    pub(crate) fn inventory_queries(&self, objects: &Objects) -> Vec<Query> {
+        let Ok(owners) = self.owners(objects) else { return Vec::new() };
+        let nothing = Objects::default();
+        let api = self.api(&nothing);
+        let sets =
+            owners.workload.spec.selector.as_ref().filter(|_| owners.kind == Kind::Deployment);
+        let lookups = [
+            owners.fleet.and_then(|_| api.fleet(&self.name).err()),
+            api.workload(owners.kind, &self.name).err(),
+            owners.pod_selector().and_then(|selector| api.pods(&selector).err()),
+            sets.and_then(|selector| api.replica_sets(selector).err()),
+        ];
+        lookups.iter().flatten().filter_map(LookupError::query).cloned().collect()
+    }
+
     /// What to fetch for the members' CPU and memory, given a complete inventory.
     pub fn metrics_query(&self, objects: &Objects) -> Option<Query> {
         let selector = self.owners(objects).ok()?.pod_selector()?;
@@ -127,7 +143,7 @@ impl FleetRef {
         let (api, owners) = (self.api(objects), self.owners(objects)?);
         let selector = owners.pod_selector().ok_or(ListError::NoSelector)?;
         let pods = api.pods(&selector).map_err(ListError::List)?;
-        // ReplicaSets come after Pods, so that every Pod's own is among them.
+        // A Pod that is newer than the list of ReplicaSets looks like a stray, so Pods are asked first.
         let controllers = controllers(owners, api)?;
 
         let (owned, strays): (Vec<&Pod>, Vec<&Pod>) = (pods.iter())

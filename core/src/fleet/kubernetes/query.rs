@@ -54,6 +54,20 @@ pub struct Objects {
 }
 
 impl Objects {
+    /// Whether the slot's query has been answered.
+    pub(crate) fn has(&self, slot: Slot) -> bool {
+        match slot {
+            Slot::Fleet => self.fleet.is_some(),
+            Slot::Workload => self.workload.is_some(),
+            Slot::Pods => self.pods.is_some(),
+            Slot::ReplicaSets => self.replica_sets.is_some(),
+            Slot::Metrics => self.metrics.is_some(),
+            Slot::Pod => self.pod.is_some(),
+            Slot::ReplicaSet => self.replica_set.is_some(),
+            Slot::Budgets => self.budgets.is_some(),
+        }
+    }
+
     /// Whether both give the same members. The other slots are about one review's own Pod.
     pub(crate) fn same_inventory(&self, other: &Self) -> bool {
         (&self.fleet, &self.workload, &self.pods, &self.replica_sets)
@@ -78,7 +92,7 @@ pub enum Slot {
 }
 
 /// One `GET` from the API server.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Query {

@@ -4,11 +4,11 @@ use core::time::Duration;
 
 use super::{list::brief, message};
 use crate::{
-    fleet::kubernetes::{FleetRef, OVERRIDE_ANNOTATION},
+    fleet::kubernetes::{FleetRef, GUARD_LABEL, OVERRIDE_ANNOTATION},
     prelude::*,
     text::{Printable, clipped},
     time::Timestamp,
-    verdict::{Finding, FleetFinding, Removal, Rule, finding::Topic, removal::Ruling},
+    verdict::{Finding, FleetFinding, Reason, Removal, Rule, finding::Topic, removal::Ruling},
 };
 
 const SUGGESTED_OVERRIDE: Duration = Duration::from_secs(15 * 60);
@@ -56,10 +56,17 @@ pub(crate) fn denial(
     now: Timestamp,
 ) -> String {
     let (namespace, until) = (&fleet.namespace, now.plus(SUGGESTED_OVERRIDE).whole_seconds());
-    let restoring =
-        denied.findings.iter().any(|it| matches!(it.finding, Finding::Restoring { .. }));
-    let remedy =
-        if restoring { " The annotation celld-state/max-restoring sets that limit." } else { "" };
+    let remedy = denied.findings.iter().find_map(|it| match it.finding {
+        Finding::Restoring { .. } => {
+            Some(" The annotation celld-state/max-restoring sets that limit.".into())
+        }
+        Finding::Unlisted { reason: Reason::WorkloadUnavailable, .. } => Some(format!(
+            " If an override can't be read either, stop guarding the namespace with \
+             `kubectl label namespace {namespace} {GUARD_LABEL}-`."
+        )),
+        _ => None,
+    });
+    let remedy = remedy.unwrap_or_default();
     format!(
         "{removal} is unsafe for {fleet} now: {}.{remedy} To override for 15 minutes: \
          kubectl annotate --overwrite -n {namespace} {fleet} {OVERRIDE_ANNOTATION}={until}",

@@ -38,10 +38,10 @@ impl Server {
             self.ledger.refresh(open, at(self.millis));
             match admit(json, &open.facts).unwrap() {
                 Step::Decide(decision) => return *decision,
-                Step::Get { stage, query } => {
+                Step::Get { stage, query, .. } => {
                     self.cluster.answer(&query, open.facts.objects_mut(stage))
                 }
-                Step::Read { fleet, targets } => {
+                Step::Read { fleet, targets, .. } => {
                     let next = self.polls + 1;
                     self.polls =
                         self.polls.max(self.ledger.poll(open, &fleet, at(self.millis), || next));

@@ -1,7 +1,7 @@
 //! The steps that the policy asks for, and what Kubernetes demands of an answer.
 
 use celld_state::{
-    admission::{Facts, MAX_REVIEW_BYTES, Outcome, RequestKind, Step, admit},
+    admission::{Facts, MAX_REVIEW_BYTES, Outcome, RequestKind, Stage, Step, admit},
     json::{self, CallError, CallErrorKind},
 };
 
@@ -115,9 +115,8 @@ fn a_warning_fits_a_header() {
 fn the_call_fails_when_a_look_up_hides_whether_there_is_a_fleet() {
     for (layout, slot, review) in [
         (Bucket, "pod", eviction("chat-0")),
-        (Bucket, "replicaSet", eviction("chat-0")),
-        (Bucket, "fleet", eviction("chat-0")),
-        (Bucket, "fleet", down(Bucket).scale(2)),
+        (PlainDeployment, "replicaSet", eviction("chat-0")),
+        (Bucket, "fleet", down(Bucket).scale(4)),
         (PlainStatefulSet, "workload", eviction("chat-0")),
         (PlainStatefulSet, "workload", down(PlainStatefulSet).scale(2)),
     ] {
@@ -128,8 +127,62 @@ fn the_call_fails_when_a_look_up_hides_whether_there_is_a_fleet() {
 
         // A 404 for a whole kind may be a proxy's, so it shows no more than a failure does.
         let host = Host::new(&down(layout).with(|it| it.faults.set(slot, "notServed")));
-        let uninstalled = slot == "fleet" && review["request"]["subResource"] == "eviction";
-        assert_eq!(host.try_admit(&review).is_ok(), uninstalled, "{slot}");
+        assert!(host.try_admit(&review).is_err(), "{slot}");
+    }
+}
+
+#[test]
+fn once_a_running_member_is_known_to_leave_what_cant_be_read_denies() {
+    for layout in [Persistent, Bucket] {
+        for slot in ["fleet", "workload"] {
+            let cluster = Cluster::new(layout, 3).with(|it| it.forbid(slot));
+            for review in [eviction("chat-0"), cluster.scale(2)] {
+                let denial = cluster.admit(&review).by_row(7).reading_no_node();
+                denial
+                    .saying(&format!("forbidden to get {slot}"))
+                    .saying("`kubectl label namespace prod celld-state/guard-`");
+            }
+            let crashed = cluster.with(|it| it.container(0).set("state", json!({"waiting": {}})));
+            crashed.admit(&eviction("chat-0")).by_row(4);
+        }
+    }
+}
+
+#[test]
+fn a_member_whose_replica_set_cant_be_read_is_judged_by_its_label() {
+    for (cluster, row) in [(Cluster::new(Bucket, 3), 9), (down(Bucket), 7)] {
+        let cluster = cluster.with(|it| it.forbid("replicaSet"));
+        // This ReplicaSet's name doesn't lead to the fleet, which proves nothing.
+        assert!(Host::new(&cluster).try_admit(&eviction("chat-0")).is_err());
+        let named =
+            cluster.with(|it| it.pods[0].set("metadata.ownerReferences.0.name", "chat-5d4f"));
+        named.admit(&eviction("chat-0")).by_row(row);
+    }
+}
+
+#[test]
+fn a_host_that_asks_together_gets_the_same_decision_in_four_round_trips_or_five() {
+    for layout in Layout::ALL {
+        let cluster = Cluster::new(layout, 3);
+        for review in cluster.removals() {
+            let one_by_one = cluster.admit(&review);
+            let (mut facts, mut round_trips) = (Facts::new(at(0)), 0);
+            let decision = loop {
+                let (stage, queries) = match admit(review.to_string().as_bytes(), &facts).unwrap() {
+                    Step::Decide(decision) => break *decision,
+                    Step::Get { stage, query, also } => (stage, [vec![query], also].concat()),
+                    Step::Read { then, .. } => {
+                        facts.readings = one_by_one.facts.readings.clone();
+                        (Stage::Closing, then)
+                    }
+                };
+                queries.iter().for_each(|query| cluster.answer(query, facts.objects_mut(stage)));
+                round_trips += 1;
+            };
+            assert!(round_trips <= if layout.is_ordered() { 4 } else { 5 }, "{layout:?}");
+            // Equal facts also show that it asked for nothing that went unused.
+            assert_eq!((decision, facts), (one_by_one.decision, one_by_one.facts));
+        }
     }
 }
 

@@ -120,11 +120,11 @@ impl Host {
                     facts.readings = Some(Lookup::Found(read(&targets, &self.cluster.nodes)));
                     "read".into()
                 }
-                Step::Get { stage: Stage::Opening, query } => {
+                Step::Get { stage: Stage::Opening, query, .. } => {
                     self.cluster.answer(&query, &mut facts.opening);
                     slot(&query)
                 }
-                Step::Get { stage: Stage::Closing, query } => {
+                Step::Get { stage: Stage::Closing, query, .. } => {
                     self.later.answer(&query, &mut facts.closing);
                     format!("closing {}", slot(&query))
                 }

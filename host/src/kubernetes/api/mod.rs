@@ -13,6 +13,7 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
+pub(super) use self::retry::LAST_CALL;
 use self::{pool::Pool, retry::Patience};
 use crate::transport::root_cause;
 
@@ -87,30 +88,41 @@ impl Api {
         lookup(Call { api: self, query, patience }.list().await)
     }
 
-    /// Fills the query's slot. With a `deadline`, it keeps trying until then.
-    pub(super) async fn answer(
-        &self,
-        query: &Query,
-        objects: &mut Objects,
-        deadline: Option<Instant>,
-    ) {
-        let own =
-            Instant::now() + if query.slot == Slot::Metrics { METRICS_TIMEOUT } else { TIMEOUT };
-        let patience = match deadline {
-            Some(deadline) => Patience { deadline, retries: usize::MAX },
-            None => Patience { deadline: own, retries: RETRIES },
-        };
-        let call = Call { api: self, query, patience };
-        match query.slot {
-            Slot::Fleet => objects.fleet = Some(lookup(call.get(&query.path).await)),
-            Slot::Workload => objects.workload = Some(lookup(call.get(&query.path).await)),
-            Slot::Pod => objects.pod = Some(lookup(call.get(&query.path).await)),
-            Slot::ReplicaSet => objects.replica_set = Some(lookup(call.get(&query.path).await)),
-            Slot::Pods => objects.pods = Some(lookup(call.list().await)),
-            Slot::ReplicaSets => objects.replica_sets = Some(lookup(call.list().await)),
-            Slot::Metrics => objects.metrics = Some(lookup(call.list().await)),
-            Slot::Budgets => objects.budgets = Some(lookup(call.list().await)),
-        }
+    /// Fills the query's slot.
+    pub(super) async fn answer(&self, query: &Query, objects: &mut Objects) {
+        let timeout = if query.slot == Slot::Metrics { METRICS_TIMEOUT } else { TIMEOUT };
+        let patience = Patience { deadline: Instant::now() + timeout, retries: RETRIES };
+        Call { api: self, query, patience }.reply().await.store(objects);
+    }
+
+    /// Keeps trying until `deadline`. After that, it fails without asking.
+    pub(super) async fn reply_by(&self, query: &Query, deadline: Instant) -> Reply {
+        Call { api: self, query, patience: Patience { deadline, retries: usize::MAX } }
+            .reply()
+            .await
+    }
+}
+
+/// The answer to one query, for any number of callers. Clones are cheap.
+#[derive(Clone)]
+pub(super) struct Reply {
+    store: Arc<dyn Fn(&mut Objects) + Send + Sync>,
+    pub(super) failed: bool,
+}
+
+impl Reply {
+    fn new<T: Clone + Send + Sync + 'static>(
+        result: Result<T, Miss>,
+        slot: fn(&mut Objects) -> &mut Option<Lookup<T>>,
+    ) -> Self {
+        let lookup = lookup(result);
+        let failed = matches!(lookup, Lookup::Failed(_));
+        Self { store: Arc::new(move |objects| *slot(objects) = Some(lookup.clone())), failed }
+    }
+
+    /// Fills the query's slot.
+    pub(super) fn store(&self, objects: &mut Objects) {
+        (self.store)(objects);
     }
 }
 
@@ -130,6 +142,20 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
+    async fn reply(&self) -> Reply {
+        let path = &self.query.path;
+        match self.query.slot {
+            Slot::Fleet => Reply::new(self.get(path).await, |it| &mut it.fleet),
+            Slot::Workload => Reply::new(self.get(path).await, |it| &mut it.workload),
+            Slot::Pod => Reply::new(self.get(path).await, |it| &mut it.pod),
+            Slot::ReplicaSet => Reply::new(self.get(path).await, |it| &mut it.replica_set),
+            Slot::Pods => Reply::new(self.list().await, |it| &mut it.pods),
+            Slot::ReplicaSets => Reply::new(self.list().await, |it| &mut it.replica_sets),
+            Slot::Metrics => Reply::new(self.list().await, |it| &mut it.metrics),
+            Slot::Budgets => Reply::new(self.list().await, |it| &mut it.budgets),
+        }
+    }
+
     async fn list<T: DeserializeOwned>(&self) -> Result<Vec<T>, Miss> {
         let (mut items, mut next) = (Vec::new(), String::new());
         loop {
@@ -155,6 +181,9 @@ impl Call<'_> {
     }
 
     async fn get<T: DeserializeOwned>(&self, url: &str) -> Result<T, Miss> {
+        if Instant::now() >= self.patience.deadline {
+            return Err(self.failed(retry::TOO_SLOW));
+        }
         let turn = timeout_at(self.patience.deadline, self.api.calls.acquire()).await;
         let _turn = turn.map_err(|_| self.failed(retry::TOO_SLOW))?;
         let answer = retry::get(&self.api.pool, url, self.patience).await;

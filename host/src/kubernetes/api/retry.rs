@@ -21,7 +21,7 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_max_delay(Duration::from_millis(500))
     .with_jitter();
 /// With less time left than this, another attempt would only hide the cause behind a time-out.
-const LAST_CALL: Duration = Duration::from_millis(200);
+pub(crate) const LAST_CALL: Duration = Duration::from_millis(200);
 
 pub(super) const TOO_SLOW: &str = "the API server didn't answer in time";
 
