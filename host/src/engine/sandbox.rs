@@ -1,10 +1,7 @@
 //! A module under wasmtime: compiled once, and instantiated afresh for each call, so that a trap,
 //! a loop or a flood of memory costs that call alone.
 
-use std::{
-    fmt, thread,
-    time::{Duration, Instant},
-};
+use std::{fmt, thread, time::Duration};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use wasmtime::{
@@ -30,7 +27,7 @@ const MAX_TABLE_ELEMENTS: usize = 20_000;
 pub struct Limits {
     /// The cap on an instance's memory. The default, 512 MiB, fits the largest body allowed.
     pub memory_bytes: usize,
-    /// The time from instantiation to the answer. The default is two seconds.
+    /// How long it may run, not counting its waits for a core. The default is two seconds.
     pub deadline: Duration,
 }
 
@@ -77,11 +74,12 @@ impl Sandbox {
             Store::new(self.module.module().engine(), MemoryCap(self.limits.memory_bytes));
         store.limiter(|cap| cap);
 
-        let (started, deadline) = (Instant::now(), self.limits.deadline);
+        // Only the slices in which it ran count, so that a busy machine doesn't fail a sound call.
+        let mut left = self.limits.deadline;
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(move |_| match started.elapsed() < deadline {
-            true => Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))),
-            false => Err(EngineError::Deadline.into()),
+        store.epoch_deadline_callback(move |_| {
+            left = left.checked_sub(TIME_SLICE).ok_or(EngineError::Deadline)?;
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });
         let instance = self.module.instantiate_async(&mut store).await.map_err(failure)?;
         Ok(Guest { instance, store, _slot: slot })
