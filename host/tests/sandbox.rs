@@ -83,7 +83,9 @@ async fn a_loop_blocks_no_other_call_and_can_be_cancelled() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn calls_beyond_the_slots_wait_their_turn() {
-    let engine = load(UNRULY, LIMITS).await.unwrap();
+    // The answers wait for far longer than this, which doesn't count.
+    let limits = Limits { deadline: Duration::from_millis(50), ..LIMITS };
+    let engine = load(UNRULY, limits).await.unwrap();
     let orders = ["loop"; 40].into_iter().chain(["answer"; 200]);
     let answers = join_all(orders.map(|order| ask(&engine, order))).await;
     assert!(
