@@ -2,9 +2,11 @@
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /src
 COPY . .
-RUN cargo build --release --locked --package celld-state-cli
+RUN host/cli/build-static.sh --release
 
-FROM debian:bookworm-slim
+FROM scratch
+# For a bucket's TLS. A cluster brings its own authority.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/target/release/celld-state /usr/local/bin/
 USER 65532:65532
-ENTRYPOINT ["celld-state"]
+ENTRYPOINT ["/usr/local/bin/celld-state"]

@@ -58,7 +58,7 @@ need() {
       actionlint) from_conda actionlint actionlint=1.7.12 ;;
       shellcheck) from_conda shellcheck shellcheck=0.11.0 ;;
       time) from_deb time time ;;
-      chromium | curl | jq | openssl) from_apt "$name" "$name" ;;
+      buildah | chromium | curl | jq | openssl) from_apt "$name" "$name" ;;
       *) echo "need: no recipe for $name" >&2; return 1 ;;
     esac
   done

@@ -47,8 +47,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-15, target: aarch64-apple-darwin }
     runs-on: ${{ matrix.runner }}
     env:
@@ -59,7 +59,10 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo build --release --locked --package celld-state-cli --target "$TARGET"
+      - if: runner.os == 'Linux'
+        run: host/cli/build-static.sh --release --target "$TARGET"
+      - if: runner.os != 'Linux'
+        run: cargo build --release --locked --package celld-state-cli --target "$TARGET"
       - name: Run what was built
         run: '"target/$TARGET/release/celld-state" demo'
       - run: tar -czf "celld-state-$GITHUB_REF_NAME-$TARGET.tar.gz" README.md LICENSE-* -C "target/$TARGET/release" celld-state

@@ -12,6 +12,7 @@ mod kubeconfigs;
 mod large_fleet;
 mod outages;
 mod races;
+mod tasks;
 mod verdicts;
 
 // The webhook.

@@ -2,6 +2,7 @@
 
 use celld_state_tests::{
     cluster::{Namespace, User},
+    manual,
     run::Ran,
 };
 
@@ -9,8 +10,7 @@ const KUBERNETES: &str = include_str!("../../docs/kubernetes.md");
 
 /// The first code block under a heading of `docs/kubernetes.md`.
 pub(crate) fn block(heading: &str) -> &'static str {
-    let (_, section) = KUBERNETES.split_once(&format!("## {heading}\n")).unwrap();
-    section.split("```").nth(1).unwrap().split_once('\n').unwrap().1
+    manual::block(KUBERNETES, heading)
 }
 
 /// A user who holds only the documented Role.

@@ -74,6 +74,8 @@ async fn a_budget_that_keeps_a_wedged_pod_is_got_past_by_the_command_that_the_wa
     .await;
 
     let command = format!("delete pod -n {} {}", namespace.name, fleet[3].name);
+    let can_remove = format!("can-remove {} {}", fleet[3].name, fleet.flag());
+    reader(namespace).await.run(&can_remove).await.exits(0).says(&command);
     let line =
         format!("drain {} --pod-selector pod={} --timeout 2s", fleet.node_name, fleet[3].name);
     namespace

@@ -4,7 +4,7 @@ use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use celld_state_sim::{Fleet, Object, WORKER};
 use celld_state_tests::{
-    binary,
+    binary, manual,
     minio::Bucket,
     run::{Ran, until},
     sshd::Sshd,
@@ -64,9 +64,10 @@ impl Job {
 
     /// Runs the line, with `flags` after it, to deploy `version`.
     fn deploy(&self, version: &str, flags: &str) -> Running {
-        let line = MANUAL.split("```sh\n").nth(1).unwrap().lines().next().unwrap();
+        let line = manual::task("Gate a deploy from CI").trim_end();
         let mut shell = Command::new("bash");
         shell.args(["-c", &format!("{line} --interval 100ms {flags}")]);
+        shell.current_dir(self.sshd.client());
         shell.env("POINTER", Object::pointer(WORKER, version).content);
         Running::start(self.configured(shell))
     }
@@ -92,6 +93,9 @@ async fn it_follows_a_deploy_a_failed_adoption_a_restart_and_a_lost_pointer() {
     fleet.settle();
     let failed = job.deploy(NEWER, "--timeout 1s --read-timeout 1m -o json").finish().await;
     assert_eq!(column(&report(&failed, 1, "MixedVersions"), "version"), [NEWER, NEWER, NEW]);
+    let mut replay = command("replay evidence.json -o json");
+    replay.current_dir(sshd.client());
+    assert_eq!(Ran::of(replay).await.exits(1).stdout, failed.stdout);
 
     // A restart mends the node, but its old lease still counts.
     let mut wait = job.deploy(NEWER, "");

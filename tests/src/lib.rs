@@ -5,6 +5,7 @@ pub mod cluster;
 pub mod daemon;
 pub mod dashboard;
 pub mod hosts;
+pub mod manual;
 pub mod minio;
 pub mod net;
 pub mod pki;

@@ -6,6 +6,7 @@ mod can_remove;
 mod dashboard;
 mod demo;
 mod deploy;
+mod help;
 mod input;
 mod inspect;
 mod output;
@@ -42,26 +43,37 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Decode saved responses of `GET /state`
+    #[command(after_help = help::INSPECT)]
     Inspect(inspect::Args),
     /// Tell whether a fleet has converged
+    #[command(after_help = help::STATUS)]
     Status(verdict::StatusArgs),
     /// Wait until a fleet has converged on a version
+    #[command(after_help = help::WAIT)]
     Wait(wait::Args),
     /// Show each member's load, and whether the fleet can lose one
+    #[command(after_help = help::CAPACITY)]
     Capacity(verdict::CapacityArgs),
     /// Tell whether one member may restart or leave now, or wait until it may
+    #[command(after_help = help::CAN_REMOVE)]
     CanRemove(can_remove::Args),
     /// Judge evidence that `--record` saved
+    #[command(after_help = help::REPLAY)]
     Replay(verdict::ReplayArgs),
     /// Serve a live page, metrics and the report
+    #[command(after_help = help::DASHBOARD)]
     Dashboard(dashboard::Args),
     /// Serve the validating admission webhook
+    #[command(after_help = help::WEBHOOK)]
     Webhook(webhook::Args),
     /// Give the webhook's answer to a saved AdmissionReview
+    #[command(after_help = help::ADMIT)]
     Admit(admit::Args),
     /// Watch a simulated rollout, with no set-up
+    #[command(after_help = help::DEMO)]
     Demo(demo::Args),
     /// Print a shell's completion script
+    #[command(after_help = help::COMPLETIONS)]
     Completions {
         /// The shell
         shell: clap_complete::Shell,

@@ -21,7 +21,7 @@ use crate::{
 /// How many different request lines a node remembers.
 const REQUEST_LINES: usize = 64;
 
-/// A [`Model`] served over HTTP/1.1 until it is dropped.
+/// A [`Model`] served over HTTP/1.1 until it is dropped. It answers `GET /state` and `POST /reload`.
 ///
 /// Every method may be called from any thread, inside or outside an async runtime, and has taken effect when it
 /// returns.
@@ -77,10 +77,7 @@ impl Node {
 
     /// Changes its state in one step: no response shows half of the change.
     pub fn update<T>(&self, change: impl FnOnce(&mut Model) -> T) -> T {
-        let mut state = self.shared.lock();
-        let result = change(Arc::make_mut(&mut state.model));
-        state.template = state.model.template();
-        result
+        self.shared.update(change)
     }
 
     /// [Restarts](Model::restart) the model and closes the connections.
@@ -144,6 +141,13 @@ impl Shared {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn update<T>(&self, change: impl FnOnce(&mut Model) -> T) -> T {
+        let mut state = self.lock();
+        let result = change(Arc::make_mut(&mut state.model));
+        state.template = state.model.template();
+        result
+    }
+
     pub(crate) fn connection(&self) -> Connection<'_> {
         let traffic = &mut self.lock().traffic;
         traffic.connections += 1;
@@ -152,9 +156,13 @@ impl Shared {
     }
 
     pub(crate) async fn respond(&self, request_line: String) -> io::Result<Response> {
-        let known = request_line == "GET /state";
+        let (known, reload) = (request_line == "GET /state", request_line == "POST /reload");
         if let Some(latch) = self.record(request_line) {
             latch.pass().await;
+        }
+        if reload {
+            self.update(Model::reload);
+            return fault::whole(fault::json(), ["{}".into()]);
         }
         if !known {
             return fault::whole(fault::text(404), []);

@@ -18,6 +18,8 @@ use crate::{bodies, race, row};
 
 /// What a careful script would check: one version, and no cell behind or in motion.
 pub(crate) const JQ_VERDICT: &str = "map(.deployment | .generation as $g | {version, prefix, busy: (.swapping > 0 or any(.cells[]; . < $g))}) | unique | length == 1 and (.[0].busy | not)";
+/// The same for the members that stay, which must also be neither draining nor starting many cells.
+const JQ_SURVIVORS: &str = "map(.deployment.generation as $g | {version: .deployment.version, prefix: .deployment.prefix, busy: (.deployment.swapping > 0 or any(.deployment.cells[]; . < $g) or .restoring > 8 or .activation_waiting > 0 or .node_load.draining)}) | unique | length == 1 and (.[0].busy | not)";
 const JQ_PENDING: &str = ".deployment | .generation as $g | [.cells[] | select(. < $g)] | length";
 
 pub(crate) fn run(folder: &Path) {
@@ -58,9 +60,17 @@ pub(crate) fn run(folder: &Path) {
         }
         row("status, peak memory", &input, peak_mib(&["--node", &nodes]), None, "MiB");
 
+        let urls: Vec<_> =
+            fleet.addresses().iter().map(|node| format!("http://{node}/state")).collect();
+        if members <= 100 && cells == 1000 {
+            let script =
+                format!("curl -sf --noproxy '*' {} | jq -se '{JQ_SURVIVORS}'", urls[1..].join(" "));
+            let mut can_remove = command(&format!("can-remove {}", fleet[0].address()));
+            let [ours, peer] =
+                milliseconds([&mut can_remove, Command::new("sh").args(["-c", &script])]);
+            row("can-remove, against curl and jq", &input, ours, Some(peer), "ms");
+        }
         if members == 3 {
-            let urls: Vec<_> =
-                fleet.addresses().iter().map(|node| format!("http://{node}/state")).collect();
             let script =
                 format!("curl -sf --noproxy '*' {} | jq -se '{JQ_VERDICT}'", urls.join(" "));
             let [ours, peer] =

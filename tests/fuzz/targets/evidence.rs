@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use celld_state::{CapacityReport, Evidence, Printable, Report, State, Status};
+use celld_state::{CapacityReport, Departure, Evidence, Printable, Report, State, Status};
 
 libfuzzer_sys::fuzz_target!(|json: &[u8]| {
     let evidence = match Evidence::from_json(json) {
@@ -18,6 +18,11 @@ libfuzzer_sys::fuzz_target!(|json: &[u8]| {
 
     check_convergence(&evidence, &evidence.convergence());
     check_capacity(&evidence, &evidence.capacity());
+    for target in evidence.opening.targets().iter().take(2) {
+        let report = evidence.removal(&Departure::for_good(&target.name)).unwrap();
+        assert_is_text(&report.condition.message);
+        assert_eq!(report.is_allowed(), !report.rule.denies());
+    }
 });
 
 fn check_convergence(evidence: &Evidence, report: &Report) {

@@ -1,19 +1,19 @@
-//! The manual's rolling restart, from its very text, on simulated nodes.
+//! A rolling restart.
 
 use std::{
-    env, fs,
     io::{BufRead, BufReader, Write},
-    os::unix::fs::PermissionsExt,
-    process::{Command, Stdio},
+    process::Stdio,
     thread,
     time::{Duration, Instant},
 };
 
-use celld_state_sim::{Fault, Fleet, Node, Runtime};
-use celld_state_tests::{binary, net::fresh_loopback, run::PATIENCE};
+use celld_state_sim::{Fault, Node};
+use celld_state_tests::run::PATIENCE;
+
+use crate::Machines;
 
 /// Tells the test what it was asked to do, and returns when that has been done.
-const SSH: &str = "#!/bin/sh\necho \"ssh $*\"\nread -r _\n";
+const SSH: &str = r#"echo "ssh $*"; read -r _"#;
 
 /// Waits until `can-remove` has looked at the node twice more.
 fn outlast_polls(node: &Node) {
@@ -26,19 +26,9 @@ fn outlast_polls(node: &Node) {
 
 #[test]
 fn each_node_restarts_only_when_the_one_before_has_recovered() {
-    let (_, section) = include_str!("../docs/cli.md").split_once("## A rolling restart\n").unwrap();
-    let script = section.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
-    let fleet = Fleet::bind((0..3).map(|_| (fresh_loopback(), 8081)), 5).unwrap();
-    fleet.update(|node| node.runtime = Runtime::Stock);
-    let hosts: Vec<_> = fleet.iter().map(|node| node.address().ip().to_string()).collect();
-
-    let programs = tempfile::tempdir().unwrap();
-    fs::write(programs.path().join("ssh"), SSH).unwrap();
-    fs::set_permissions(programs.path().join("ssh"), fs::Permissions::from_mode(0o755)).unwrap();
-    std::os::unix::fs::symlink(binary(), programs.path().join("celld-state")).unwrap();
-    let path = format!("{}:{}", programs.path().display(), env::var("PATH").unwrap());
-    let mut shell = Command::new("bash");
-    shell.args(["-c", script]).env("PATH", path).env("NODES", hosts.join(","));
+    let machines = Machines::with("ssh", SSH);
+    let (fleet, hosts) = (&machines.fleet, machines.hosts());
+    let mut shell = machines.shell("Restart the nodes one by one");
     let mut shell = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
 
     let lines = BufReader::new(shell.stdout.take().unwrap()).lines().map(Result::unwrap);
