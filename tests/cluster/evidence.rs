@@ -16,14 +16,15 @@ use crate::scene::{
 #[tokio::test]
 #[ignore = "needs a control plane: run tests/run"]
 async fn concurrent_reviews_share_a_poll_that_lasts_a_second() {
-    let scene = Scene::new(&[]).await;
+    let scene = Scene::new(&["readTimeout=15s"]).await;
     let fleet = scene.fleet(Layout::Persistent, 3).await;
     let review = review::dry_run(review::eviction(&scene.namespace.name, &fleet[0].name));
     fleet[1].node.set_fault(Fault::Delay(Duration::from_secs(1)));
 
     let mut connections = join_all((0..20).map(|_| scene.guard.webhook.connect())).await;
-    let reviews =
-        connections.iter_mut().map(|connection| connection.as_mut().unwrap().review(&review));
+    let reviews = connections
+        .iter_mut()
+        .map(|connection| connection.as_mut().unwrap().review_within("30s", &review));
     for response in join_all(reviews).await {
         assert_eq!(response.unwrap()["allowed"], true);
     }

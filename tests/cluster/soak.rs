@@ -66,7 +66,8 @@ async fn try_unsafe_evictions(fleets: &[Fleet], end: Instant) -> usize {
     };
     let mut denied = 0;
     while Instant::now() < end {
-        let at_once = if fastrand::u8(..20) == 0 { 50 } else { 5 };
+        // The API server keeps connections from a burst, so the first comes during the warm-up.
+        let at_once = if denied == 0 || fastrand::u8(..20) == 0 { 50 } else { 5 };
         denied += join_all((0..at_once).map(evict)).await.len();
         sleep(PAUSE).await;
     }

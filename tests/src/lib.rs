@@ -83,3 +83,13 @@ pub fn with_kubeconfig(mut command: Command, kubeconfig: &Path) -> Command {
     command.env("KUBECONFIG", kubeconfig);
     command
 }
+
+/// A kubeconfig for a stand-in API server that speaks plain HTTP and asks for no credentials.
+pub fn plain_kubeconfig(server: std::net::SocketAddr) -> String {
+    let config = serde_json::json!({
+        "current-context": "test",
+        "clusters": [{"name": "test", "cluster": {"server": format!("http://{server}")}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test"}}],
+    });
+    config.to_string()
+}

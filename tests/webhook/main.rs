@@ -6,7 +6,7 @@ mod callers;
 mod certificates;
 mod lifecycle;
 
-use celld_state_tests::{review, webhook::Webhook};
+use celld_state_tests::{plain_kubeconfig, review, webhook::Webhook};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 use tokio::net::TcpListener;
@@ -20,14 +20,9 @@ struct SilentApi {
 impl SilentApi {
     async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let server = format!("http://{}", listener.local_addr().unwrap());
-        let config = json!({
-            "current-context": "test",
-            "clusters": [{"name": "test", "cluster": {"server": server}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test"}}],
-        });
+        let config = plain_kubeconfig(listener.local_addr().unwrap());
         let kubeconfig = NamedTempFile::new().unwrap();
-        std::fs::write(&kubeconfig, config.to_string()).unwrap();
+        std::fs::write(&kubeconfig, config).unwrap();
         Self { listener, kubeconfig }
     }
 

@@ -13,11 +13,10 @@ use futures_util::{StreamExt, stream};
 use http_body_util::{BodyExt, Full, StreamBody, combinators::BoxBody};
 use hyper::{Request, Response, body::Frame, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
-use serde_json::json;
 use tokio::{net::TcpListener, task::JoinSet, time::sleep};
 
 use super::{Api, ControlPlane, User};
-use crate::net::accept;
+use crate::{net::accept, plain_kubeconfig};
 
 type Answer = Response<BoxBody<Bytes, std::convert::Infallible>>;
 type Plan = Box<dyn FnMut(&str) -> Option<ApiFault> + Send>;
@@ -62,12 +61,7 @@ impl FaultyApi {
     /// Starts with no faults.
     pub async fn start(plane: &ControlPlane, user: &User) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let server = format!("http://{}", listener.local_addr().unwrap());
-        let config = json!({
-            "current-context": "test",
-            "clusters": [{"name": "test", "cluster": {"server": server}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test"}}],
-        });
+        let config = plain_kubeconfig(listener.local_addr().unwrap());
         let (api, state) = (Api::new(&user.kubeconfig).await, Arc::<Mutex<State>>::default());
         let shared = state.clone();
         let _task = accept(listener, move |stream| {
@@ -83,7 +77,7 @@ impl FaultyApi {
                 Ok(http1::Builder::new().serve_connection(TokioIo::new(stream), service).await?)
             }
         });
-        Self { kubeconfig: plane.file(&config.to_string()), state, _task }
+        Self { kubeconfig: plane.file(&config), state, _task }
     }
 
     /// From now on, `plan` picks the fault for each URL. It forgets the calls so far.
