@@ -1033,6 +1033,8 @@ export type Inventory =
         expected: number;
         /** The nodes. */
         members: Address[];
+        /** DNS gave them, so a new address is a new node. A list that someone typed may leave one out. */
+        resolved?: boolean;
       };
     }
   | {

@@ -3,7 +3,7 @@
 //! `/state` shows no version of a co-hosted Worker, and no variables or cron schedule. A node loads
 //! all of those when it boots or adopts, and both of these show.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 
 use super::{Evidence, Member, Members};
 use crate::{
@@ -82,13 +82,14 @@ impl Baseline {
         // To the baseline of some other fleet, every member would seem to have joined.
         let same_fleet = (workload.is_some() && workload == self.workload)
             || members.list.iter().any(|member| self.members.contains_key(member.lineage()));
-        let loaded = self.complete && same_fleet && !members.is_fixed;
-        let newcomer = MemberBaseline { loaded, ..Default::default() };
+        let may_join = self.complete && same_fleet && !members.is_fixed;
+        // A lease's name may come to lead to another address, while its process stays the same.
+        let known =
+            BTreeSet::from_iter(self.members.values().flat_map(|it| it.incarnation.clone()));
         for member in &members.list {
-            self.members
-                .entry(member.lineage().clone())
-                .or_insert_with(|| newcomer.clone())
-                .list(member);
+            let loaded = may_join && member.process.as_ref().is_none_or(|it| !known.contains(it));
+            let newcomer = MemberBaseline { loaded, ..Default::default() };
+            self.members.entry(member.lineage().clone()).or_insert(newcomer).list(member);
         }
 
         let poll = evidence.poll();
@@ -101,8 +102,9 @@ impl Baseline {
                 self.co_hosted.insert(worker.clone(), primary.unwrap_or_default().into());
             }
         }
-        // DNS may leave out a machine that runs. Kubernetes leaves out no Pod.
-        let is_whole = u32::try_from(members.list.len()) == Ok(members.expected)
+        // DNS or a typed list may leave out a machine that runs. Kubernetes leaves out no Pod.
+        let is_whole = !members.is_fixed
+            && u32::try_from(members.list.len()) == Ok(members.expected)
             && members.list.iter().all(|member| member.address.is_ok());
         self.complete |= workload.is_some() || is_whole;
         self.workload = workload;

@@ -18,6 +18,9 @@ pub enum Inventory {
         members: Vec<Address>,
         /// How many there should be.
         expected: u32,
+        /// DNS gave them, so a new address is a new node. A list that someone typed may leave one out.
+        #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+        resolved: bool,
     },
     /// Nodes that the user named, with where each name leads.
     Hosts(Vec<Host>),
@@ -38,7 +41,8 @@ impl Inventory {
     /// A fleet of exactly these nodes.
     pub fn of(members: impl IntoIterator<Item = Address>) -> Self {
         let members: Vec<_> = members.into_iter().collect();
-        Self::Addresses { expected: members.len().try_into().unwrap_or(u32::MAX), members }
+        let expected = members.len().try_into().unwrap_or(u32::MAX);
+        Self::Addresses { members, expected, resolved: false }
     }
 
     /// A fleet of `expected` nodes, from what DNS answered. A machine with both kinds of address
@@ -47,7 +51,8 @@ impl Inventory {
         addresses.sort_unstable();
         addresses.dedup();
         let (v4, v6): (Vec<_>, _) = addresses.into_iter().partition(|a| a.socket().is_ipv4());
-        Self::Addresses { members: if v6.len() > v4.len() { v6 } else { v4 }, expected }
+        let members = if v6.len() > v4.len() { v6 } else { v4 };
+        Self::Addresses { members, expected, resolved: true }
     }
 
     /// The kind, namespace and name of a fleet on Kubernetes.
@@ -68,7 +73,9 @@ impl Inventory {
 
     pub(crate) fn members(&self) -> Result<Members<'_>, Unlisted> {
         match self {
-            Self::Addresses { members, expected } => Ok(Members::at(members, *expected)),
+            Self::Addresses { members, expected, resolved } => {
+                Ok(Members { is_fixed: !resolved, ..Members::at(members, *expected) })
+            }
             Self::Hosts(hosts) => Ok(Members::on(hosts)),
             Self::Bucket(leases) => Ok(leases.members()),
             Self::Kubernetes { fleet, objects } => Members::of(fleet, objects),

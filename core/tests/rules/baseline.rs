@@ -64,15 +64,24 @@ fn a_member_that_the_baseline_couldnt_read_is_measured_from_its_first_answer() {
 
 #[test]
 fn a_member_has_joined_only_if_the_baseline_listed_the_whole_of_this_fleet() {
-    let later = poll(&[at_generation(3, node(0)), node(1)]);
-    assert_eq!(since(&poll(&nodes(1)), std::slice::from_ref(&later)).condition.reason, Converged);
-
-    let (mut short, members) =
-        (poll(&nodes(1)), vec![later.opening.targets()[0].address.address().unwrap()]);
-    short.opening = Inventory::Addresses { members, expected: 2 };
-    short.closing = short.opening.clone();
-    for before in [short, Cluster::new(Bucket, 2).poll()] {
-        assert_eq!(since(&before, std::slice::from_ref(&later)).condition.reason, AdoptionUnseen);
+    let from_dns = |mut evidence: Evidence, expected| {
+        let targets = evidence.opening.targets();
+        let addresses = targets.iter().flat_map(|it| it.address.address()).collect();
+        evidence.opening = Inventory::resolved(addresses, expected);
+        evidence.closing = evidence.opening.clone();
+        evidence
+    };
+    let (one, two) = (poll(&nodes(1)), poll(&[at_generation(3, node(0)), node(1)]));
+    for (before, later, expected) in [
+        (from_dns(one.clone(), 1), from_dns(two.clone(), 2), Converged),
+        (from_dns(one.clone(), 2), from_dns(two.clone(), 2), AdoptionUnseen),
+        (Cluster::new(Bucket, 2).poll(), from_dns(two.clone(), 2), AdoptionUnseen),
+        // A typed list may have left the node out.
+        (one.clone(), from_dns(two.clone(), 2), AdoptionUnseen),
+        (from_dns(one.clone(), 1), two.clone(), AdoptionUnseen),
+        (one, two, AdoptionUnseen),
+    ] {
+        assert_eq!(since(&before, &[later]).condition.reason, expected);
     }
 }
 

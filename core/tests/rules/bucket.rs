@@ -105,6 +105,8 @@ fn a_new_process_or_a_new_listener_has_loaded_its_code_since_a_baseline() {
         (vec![a("1")], vec![a("1")], false),
         (vec![a("1")], vec![a("2")], true),
         (vec![a("1")], vec![a("2"), b("3")], true),
+        // The same process is known by another name.
+        (vec![a("1"), lease("c", "3", 9000)], vec![a("2"), b("3")], false),
         // It had restarted already.
         (vec![a("1"), a("2")], vec![a("2")], false),
         (vec![a("1"), a("2")], vec![a("1")], false),

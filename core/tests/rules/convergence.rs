@@ -172,7 +172,7 @@ fn coverage_needs_exactly_the_expected_number_and_at_least_one() {
         let mut evidence = poll(&nodes(found));
         let members =
             evidence.opening.targets().iter().flat_map(|target| target.address.address()).collect();
-        evidence.opening = Inventory::Addresses { members, expected };
+        evidence.opening = Inventory::Addresses { members, expected, resolved: true };
         evidence.closing = evidence.opening.clone();
 
         let report = judged(evidence, Status::Unknown, IncompleteCoverage);

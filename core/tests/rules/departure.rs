@@ -65,9 +65,11 @@ fn a_fleet_that_is_short_or_unlisted_is_unknown() {
     let mut evidence = poll(&nodes(3));
     let members =
         evidence.opening.targets().iter().flat_map(|target| target.address.address()).collect();
-    evidence.opening = Inventory::Addresses { members, expected: 4 };
+    evidence.opening = Inventory::resolved(members, 4);
     evidence.closing = evidence.opening.clone();
     judged(&evidence, Departure::restart(LAST), IncompleteCoverage, &["too-few-stay"]);
+    let dead = evidence.removal(&Departure::restart("127.0.0.4")).unwrap_err();
+    assert_says(&dead.message, "one that is down can just be started");
 
     evidence.opening = Inventory::Unavailable("no such name".into());
     let report = judged(&evidence, Departure::restart(LAST), MembershipUnavailable, &["unlisted"]);
@@ -127,6 +129,21 @@ fn it_is_the_webhooks_own_judgement() {
             assert_eq!((report.rule, report.findings), (decision.rule, decision.findings));
         }
     }
+}
+
+#[test]
+fn no_pod_may_go_for_good_while_the_webhook_would_deny_the_scale_in() {
+    let troubles: [Change; 3] = [|it| it.crash(0), |it| it.hang(0), |it| it.hang(2)];
+    for (layout, trouble) in Layout::ALL.into_iter().flat_map(|it| troubles.map(|t| (it, t))) {
+        let cluster = Cluster::new(layout, 3).with(trouble);
+        let is_allowed = cluster.admit(&cluster.scale(2)).decision.review.response.allowed;
+        for member in ["chat-0", "chat-2"] {
+            let report = cluster.poll().removal(&Departure::for_good(member)).unwrap();
+            assert!(is_allowed || !report.is_allowed(), "{layout:?} {member}");
+        }
+    }
+    let stuck_last = Cluster::new(Persistent, 3).with(|it| it.hang(2)).poll();
+    assert!(stuck_last.removal(&Departure::for_good("chat-2")).unwrap().is_allowed());
 }
 
 #[test]

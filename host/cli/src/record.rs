@@ -30,16 +30,23 @@ impl Record {
         evidence: &Evidence,
         format: Format,
     ) -> anyhow::Result<Exit> {
-        let Some(path) = &self.record else { return render::verdict(report, format) };
+        if self.record.as_deref().is_some_and(input::is_stdin) {
+            output::note(render::headline(report.condition()));
+            return self.save(evidence).map(|()| report.condition().status.into());
+        }
+        let saved = self.save(evidence);
+        saved.and(render::verdict(report, format))
+    }
+
+    /// Saves the evidence if asked to.
+    pub(crate) fn save(&self, evidence: &Evidence) -> anyhow::Result<()> {
+        let Some(path) = &self.record else { return Ok(()) };
         let json = serde_json::to_string_pretty(evidence)?;
         if input::is_stdin(path) {
-            output::note(render::headline(report.condition()));
-            output::json_text(&json)?;
-            return Ok(report.condition().status.into());
+            return Ok(output::json_text(&json)?);
         }
-        let saved = replace(path, (json + "\n").as_bytes());
-        let exit = render::verdict(report, format);
-        saved.with_context(|| format!("can't record to {}", path.display())).and(exit)
+        replace(path, (json + "\n").as_bytes())
+            .with_context(|| format!("can't record to {}", path.display()))
     }
 }
 

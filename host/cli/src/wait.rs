@@ -164,6 +164,8 @@ pub(crate) async fn until_converged(
 
     let Some((report, evidence)) = last else { return Ok(Exit::Interrupted) };
     if lacks_baseline(&report) {
+        // Or an earlier run's evidence would pass for this one's.
+        record.save(&evidence)?;
         let worker = report.co_hosted.first().map_or("", String::as_str);
         bail!("the fleet co-hosts `{worker}`: {NO_BASELINE}");
     }

@@ -118,13 +118,24 @@ impl Evidence {
             lowers: false,
         };
         // A node that restarts boots from the pointer.
-        let judge = || match poll.pointer_finding(&self.expect) {
+        let judge = |plan: &Plan<'_>| match poll.pointer_finding(&self.expect) {
             Some(finding) => Rule::Unsettled.with([finding]),
             None => plan.judge_unread(&terms).unwrap_or_else(|| plan.judge(poll, &terms)),
         };
+        // A workload that shrinks picks the member itself, so its own scale-in must be safe too.
+        let scale_in = Removal::ScaleIn {
+            replicas: plan.replicas().saturating_sub(1),
+            first_ordinal: plan.current_ordinals().start,
+        };
+        let shrinks = departure.for_good && members.owners.is_some();
+        let judge_both = || {
+            let (named, allows) = (judge(&plan), |it: &Ruling| reason(it) == Reason::Removable);
+            let picked = (shrinks && allows(&named)).then(|| judge(&Plan::new(&scale_in, members)));
+            picked.filter(|it| !allows(it)).unwrap_or(named)
+        };
         let annotated = members.owners.and_then(|owners| owners.annotations().override_until());
         let Ok::<_, Infallible>(mut ruling) =
-            overrides::or_else(annotated, poll.now, || Ok(judge()));
+            overrides::or_else(annotated, poll.now, || Ok(judge_both()));
 
         if let Inventory::Kubernetes { fleet, objects } = &self.closing
             && let Ok(budgets) = fleet.api(objects).budgets()
@@ -138,9 +149,15 @@ impl Evidence {
 fn stranger(departure: &Departure, members: &Members<'_>) -> CallError {
     let names: Vec<_> = members.list.iter().map(|it| Printable(&it.name).to_string()).collect();
     let fleet = if names.is_empty() { "none".into() } else { listed(&names, ", ") };
+    let is_short = u32::try_from(names.len()).is_ok_and(|count| count < members.expected);
+    let short = if is_short {
+        ". It is short of members: one that is down can just be started"
+    } else {
+        ""
+    };
     CallError::new(
         CallErrorKind::NotAMember,
-        format_args!("{}; the fleet has {fleet}", quoted(&departure.member)),
+        format_args!("{}; the fleet has {fleet}{short}", quoted(&departure.member)),
     )
 }
 

@@ -85,6 +85,11 @@ fn a_file_gives_no_baseline_so_the_wait_refuses_as_soon_as_it_needs_one() {
     }
     assert_eq!(plain[0].traffic().requests, 0);
 
+    let record = scratch.file("record", "an earlier run's evidence");
+    let recording = wait(&co_hosting(), "native", "--record").arg(&record);
+    recording.arg("--deploy-json").arg(&one).run().refuses(WORKING_FORM);
+    call("replay -o json").arg(&record).run().exits(3).reports("AdoptionUnseen");
+
     let redirected =
         Call::of("sh").args(["-c", r#"exec "$0" wait --deploy-json - --node "$1" <"$2""#, BINARY]);
     redirected.arg(co_hosting().address_list()).arg(&one).run().refuses(WORKING_FORM);
