@@ -85,8 +85,8 @@ fn a_file_gives_no_baseline_so_the_wait_refuses_as_soon_as_it_needs_one() {
     }
     assert_eq!(plain[0].traffic().requests, 0);
 
-    let record = scratch.file("record", "an earlier run's evidence");
-    let recording = wait(&co_hosting(), "native", "--record").arg(&record);
+    let (fleet, record) = (co_hosting(), scratch.file("record", "an earlier run's evidence"));
+    let recording = wait(&fleet, "native", "--record").arg(&record);
     recording.arg("--deploy-json").arg(&one).run().refuses(WORKING_FORM);
     call("replay -o json").arg(&record).run().exits(3).reports("AdoptionUnseen");
 
