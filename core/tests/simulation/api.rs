@@ -166,7 +166,7 @@ impl World {
     fn replica_set(&self, set: u32) -> String {
         let (owner, replicas) =
             (owner("Deployment", "chat"), if set == 0 { self.replicas } else { 1 });
-        format!(r#"{{"metadata":{{"uid":"set-{set}",{owner}}},"spec":{{"replicas":{replicas}}}}}"#)
+        format!(r#"{{"metadata":{{"uid":"chat-{set}",{owner}}},"spec":{{"replicas":{replicas}}}}}"#)
     }
 
     fn pod(&self, pod: Pod) -> String {
@@ -176,8 +176,8 @@ impl World {
         let owner = match (pod.stray, self.layout, pod.surge) {
             (true, ..) => owner("Job", "other"),
             (_, Layout::StatefulSet, _) => owner("StatefulSet", "chat"),
-            (.., false) => owner("ReplicaSet", "set-0"),
-            (.., true) => owner("ReplicaSet", "set-1"),
+            (.., false) => owner("ReplicaSet", "chat-0"),
+            (.., true) => owner("ReplicaSet", "chat-1"),
         };
         let deletion =
             if pod.terminating { r#""deletionTimestamp":"2027-01-02T10:00:00Z","# } else { "" };
