@@ -190,9 +190,15 @@ impl<'a> Members<'a> {
         self.named(text).first().or_else(|| self.list.iter().find(is_there))
     }
 
-    /// Changes whenever the expected count does, or the workload is replaced or edited.
+    /// How many of the controllers want Pods. A Deployment has several while it rolls.
+    pub(crate) fn active_controllers(&self) -> usize {
+        self.controllers.iter().filter(|it| it.spec.replicas > 0).count()
+    }
+
+    /// Changes whenever the expected count does, or the workload is replaced, edited or starts to roll.
     pub(super) fn revision(&self) -> impl PartialEq + use<'a> {
-        ((!self.is_count_guessed).then_some(self.expected), self.owners.map(Owners::revision))
+        let expected = (!self.is_count_guessed).then_some(self.expected);
+        (expected, self.owners.map(Owners::revision), self.active_controllers() > 1)
     }
 }
 

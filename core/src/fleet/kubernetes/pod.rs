@@ -141,11 +141,13 @@ impl<'a> PodMember<'a> {
     pub(crate) fn change(&self, later: &Self) -> Option<Change> {
         let (before, after) = (self.metadata(), later.metadata());
         let process = |member: &Self| (member.incarnation(), member.started_at());
+        // One that is unready both times may have been Ready in between.
+        let readiness = |member: &Self| (member.is_ready(), member.unready_since());
         let changes = [
             (before.is_deleting() != after.is_deleting(), Change::Terminating),
             (process(self) != process(later), Change::Restarted),
             (self.pod.status.ip != later.pod.status.ip, Change::Ip),
-            (self.is_ready() != later.is_ready(), Change::Readiness),
+            (readiness(self) != readiness(later), Change::Readiness),
             (before.controller() != after.controller(), Change::Owner),
         ];
         changes.into_iter().find_map(|(changed, change)| changed.then_some(change))

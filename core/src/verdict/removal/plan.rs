@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
                 plan.take(dropped, usize::MAX);
             }
             // Several ReplicaSets shrink in proportion, which may drop a Ready Pod and keep a Pending one.
-            Removal::ScaleIn { replicas, .. } if plan.active_replica_sets() > 1 => {
+            Removal::ScaleIn { replicas, .. } if members.active_controllers() > 1 => {
                 plan.take(running, size(plan.replicas().saturating_sub(replicas)).max(1));
             }
             Removal::ScaleIn { replicas, .. } => plan.shrink_replica_set(size(replicas)),
@@ -97,10 +97,6 @@ impl<'a> Plan<'a> {
             self.take(pods.clone().filter(|member| member.is_running()), surplus);
             surplus = surplus.saturating_sub(pods.count());
         }
-    }
-
-    fn active_replica_sets(&self) -> usize {
-        self.members.controllers.iter().filter(|set| set.spec.replicas > 0).count()
     }
 
     pub(super) fn is_ordered(&self) -> bool {

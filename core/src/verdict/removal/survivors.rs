@@ -52,9 +52,12 @@ impl<'a> Survivors<'a> {
             let (stays, leaves) =
                 (survives(member), plan.leavers.iter().any(|it| it.uid == member.uid));
             // The member that leaves may be the broken one, so it isn't judged. But a new Pod of
-            // the same name would be evicted in its place.
-            let replaced = by_name && observation.change == Some(Change::Replaced);
-            if stays || !leaves || replaced {
+            // the same name would be evicted in its place, and a Deployment may keep any of its Pods.
+            let may_stay = match by_name {
+                true => observation.change == Some(Change::Replaced),
+                false => !plan.is_ordered(),
+            };
+            if stays || !leaves || may_stay {
                 survivors.changes.extend(observation.changed().map(|it| it.about(&member.name)));
             }
             survivors.leavers.extend(leaves.then_some(observation));

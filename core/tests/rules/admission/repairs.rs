@@ -311,3 +311,33 @@ fn the_leaver_may_change_during_the_reads_unless_it_is_replaced() {
         }
     }
 }
+
+#[test]
+fn a_member_that_was_ready_during_the_reads_is_no_longer_wedged() {
+    let mut cluster = Cluster::new(Persistent, 5);
+    cluster.wedge(3);
+    cluster.wedge(4);
+    cluster.admit(&eviction("chat-4")).by_row(9);
+    for pod in [3, 4] {
+        let mut later = cluster.clone();
+        later.unready_for(pod, 0);
+        Host { later, ..Host::new(&cluster) }.admit(&eviction("chat-4")).by_row(7);
+    }
+}
+
+#[test]
+fn a_surge_pod_that_becomes_ready_during_the_reads_may_outlive_a_scale_in() {
+    let mut later = Cluster::new(PlainDeployment, 3);
+    later.add_pod();
+    let cluster = later.clone().with(|it| it.unready(3));
+    cluster.admit(&cluster.scale(2)).by_row(9);
+    Host { later, ..Host::new(&cluster) }.admit(&cluster.scale(2)).by_row(7);
+}
+
+#[test]
+fn a_deployment_that_starts_to_roll_during_the_reads_may_not_drop_its_wedged_pod() {
+    let cluster = Cluster::new(PlainDeployment, 3).with(|it| it.wedge(1));
+    cluster.admit(&cluster.scale(2)).by_row(9);
+    let later = cluster.clone().with(Cluster::add_replica_set);
+    Host { later, ..Host::new(&cluster) }.admit(&cluster.scale(2)).by_row(7);
+}
