@@ -88,7 +88,7 @@ fn a_file_gives_no_baseline_so_the_wait_refuses_as_soon_as_it_needs_one() {
     let (fleet, record) = (co_hosting(), scratch.file("record", "an earlier run's evidence"));
     let recording = wait(&fleet, "native", "--record").arg(&record);
     recording.arg("--deploy-json").arg(&one).run().refuses(WORKING_FORM);
-    call("replay -o json").arg(&record).run().exits(3).reports("AdoptionUnseen");
+    call("replay -o json").arg(&record).run().exits(1).reports("UnexpectedVersion");
 
     let redirected =
         Call::of("sh").args(["-c", r#"exec "$0" wait --deploy-json - --node "$1" <"$2""#, BINARY]);
