@@ -8,7 +8,7 @@ use std::{
 
 use celld_state::{
     DEFAULT_MAX_RESTORING, Target,
-    admission::{Decision, Facts, Ledger, Mode, Step},
+    admission::{Decision, Facts, Ledger, Mode, Stage, Step},
     kubernetes::{FleetRef, Lookup},
 };
 use tokio::time::{Instant, sleep, timeout_at};
@@ -22,6 +22,8 @@ use crate::{Client, EngineError, budget::lock, clock};
 
 /// The API server waits no longer than this for a webhook.
 const MAX_TIMEOUT: Duration = Duration::from_secs(30);
+/// What is left of the API server's time when we stop trying to learn whether a fleet is concerned.
+const MARGIN: Duration = Duration::from_millis(1500);
 
 /// Guards a cluster's fleets against badly timed removals.
 ///
@@ -66,12 +68,21 @@ impl Guard {
     pub async fn review(&self, review: &[u8], timeout: Duration) -> Result<Decision, EngineError> {
         // The API server rounds its figure up, and the answer has yet to travel.
         let (began, timeout) = (Instant::now(), timeout.min(MAX_TIMEOUT));
-        let decision = self.decide(review, began + timeout * 3 / 5);
+        let longest = timeout.saturating_sub(MARGIN).clamp(timeout * 3 / 5, timeout * 17 / 20);
+        let decision = self.decide(review, began + timeout * 3 / 5, began + longest);
         timeout_at(began + timeout * 9 / 10, decision).await.unwrap_or(Err(EngineError::Deadline))
     }
 
     /// After the deadline every look-up fails at once, and the policy makes do without.
-    async fn decide(&self, review: &[u8], deadline: Instant) -> Result<Decision, EngineError> {
+    ///
+    /// The Pod and its owners have until `last_chance`: without them the call fails, and a failed
+    /// call usually lets the request through.
+    async fn decide(
+        &self,
+        review: &[u8],
+        deadline: Instant,
+        last_chance: Instant,
+    ) -> Result<Decision, EngineError> {
         let (mode, max_restoring) = (self.mode, self.max_restoring);
         let mut open =
             self.ledger().open(Facts { mode, max_restoring, ..Facts::new(clock::now()) });
@@ -81,8 +92,11 @@ impl Guard {
             self.ledger().refresh(&mut open, clock::now());
             match self.client.engine.admit(review, &open.facts).await? {
                 Step::Get { stage, query, also: mut queries } => {
+                    let identifies = stage == Stage::Opening && query.label_selector.is_none();
+                    let deadline = if identifies { last_chance } else { deadline };
                     queries.push(query);
-                    self.answers.fill(open.facts.objects_mut(stage), &queries, window).await;
+                    let objects = open.facts.objects_mut(stage);
+                    self.answers.fill(objects, &queries, Window { deadline, ..window }).await;
                 }
                 Step::Read { fleet, targets, then } => {
                     let start = || self.start_reads(&fleet, targets.clone());
