@@ -116,6 +116,18 @@ async fn a_known_member_stays_when_its_fleet_cannot_be_read() {
 
 #[tokio::test]
 #[ignore = "needs a control plane: run tests/run"]
+async fn a_pod_that_is_read_too_late_for_a_poll_stays() {
+    let namespace = Namespace::new().await;
+    let (_guard, api) = Guard::behind_faults(&namespace, &[]).await;
+    let fleet = namespace.fleet("chat", Layout::Persistent, 3).await;
+    let end = Instant::now() + Duration::from_millis(6500);
+    api.plan(move |_| (Instant::now() < end).then_some(Status(503)));
+    fleet.deploy("v2");
+    assert_eq!(refusal(fleet[0].evict().await), 429);
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
 async fn three_hundred_evictions_at_once_share_their_lists() {
     let namespace = Namespace::new().await;
     let (guard, api) = Guard::behind_faults(&namespace, &["readTimeout=15s"]).await;

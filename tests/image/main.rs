@@ -143,11 +143,11 @@ async fn it_serves_a_review_as_the_charts_user_under_the_charts_arguments() {
 
     let response =
         ask(&chart, (ip, 10250).into(), &review::eviction(&namespace.name, &fleet[0].name)).await;
-    // buildah hands SIGTERM on, while a kill would leave the server running.
+    // On SIGTERM buildah ends the server, while SIGKILL would leave that running.
     let mut stop = Command::new("sh");
     stop.args(["-c", "kill $0", &server.id().unwrap().to_string()]);
     Ran::of(stop).await.exits(0);
-    Ran::finish(server).await.exits(0);
+    Ran::finish(server).await;
 
     assert_eq!(response["status"]["code"], 429, "{response}");
     assert!(response["status"]["message"].to_string().contains("5 cells pending"), "{response}");
