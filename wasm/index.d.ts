@@ -74,5 +74,5 @@ export function admit(review: object | RawJson, facts: Facts | RawJson): StepOrC
 /** Why a saved file is no response of `GET /state`, unless it may be one. `null` stands for a folder. */
 export function explainFile(content: RawJson | null): FileError | undefined;
 
-/** Whether saved responses show one version. That is no verdict, as their age is unknown. */
+/** Whether saved responses show one version. Files may be old, so that is not a verdict on the fleet. */
 export function compareResponses(responses: SavedResponse[]): AgreementOrCallError;

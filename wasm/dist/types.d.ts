@@ -1546,6 +1546,8 @@ export interface Baseline {
   };
   /** The whole fleet has been listed, so any other member has joined since. */
   complete: boolean;
+  /** The container and the port at which its Pods were read. */
+  listener?: string | null;
   /** By their Pods' UIDs, or else by their listeners. */
   members: {
     [k: string]: MemberBaseline;

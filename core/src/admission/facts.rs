@@ -5,7 +5,7 @@ use crate::{
     answer::{CallError, CallErrorKind},
     fleet::{
         Members, Poll, Reading, Target, Unlisted,
-        kubernetes::{FleetRef, Lookup, LookupError, Objects, Query},
+        kubernetes::{FleetRef, Lookup, LookupError, Objects, Query, Slot},
     },
     prelude::*,
     time::Timestamp,
@@ -64,6 +64,29 @@ pub enum Stage {
     Opening,
     /// `closing`.
     Closing,
+}
+
+/// What is lost if a look-up fails, which tells a host how long to keep trying.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stake {
+    /// The call may fail, and a failed call usually lets the request through.
+    Call,
+    /// A removal is denied.
+    Removal,
+    /// Only a warning.
+    Warning,
+}
+
+impl Stage {
+    /// What is lost without the answer for `slot` at this stage.
+    pub fn stake(self, slot: Slot) -> Stake {
+        match (self, slot) {
+            (_, Slot::Budgets | Slot::Metrics) => Stake::Warning,
+            (Self::Closing, _) | (_, Slot::Pods | Slot::ReplicaSets) => Stake::Removal,
+            // These tell whether the request is about a fleet at all.
+            (_, Slot::Pod | Slot::ReplicaSet | Slot::Workload | Slot::Fleet) => Stake::Call,
+        }
+    }
 }
 
 /// What the host does next.

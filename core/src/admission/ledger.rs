@@ -1,19 +1,16 @@
 //! Orders the concurrent reviews of one host: which may share a poll, and which must start again.
 //!
-//! The one rule is that no removal is allowed on evidence from before the fleet's last removal.
+//! The one rule is that survivors are never judged on evidence from before the fleet's last removal.
 //! "Before" is told by counting removals, so it doesn't depend on any clock.
 
 use alloc::collections::BTreeMap;
 use core::{ops::Range, time::Duration};
 
-use super::{Decision, Facts, Reservation};
+use super::{Decision, Facts, MAX_REVIEW_TIME, Reservation};
 use crate::{
     fleet::kubernetes::{FleetRef, Objects},
     time::Timestamp,
 };
-
-/// A removal is remembered for as long as the API server waits for a review.
-const MEMORY: Duration = Duration::from_secs(30);
 
 /// What a host's reviews share. `P` is the host's handle on a poll, which may still be running.
 ///
@@ -133,7 +130,8 @@ impl<P: Clone> Ledger<P> {
     /// Drops the polls and the removals that no review can need any more.
     pub fn expire(&mut self, now: Timestamp) {
         self.polls.retain(|_, poll| poll.joinable.contains(&now));
-        for (_, old) in self.removals.extract_if(.., |_, last| last.at.plus(MEMORY) < now) {
+        for (_, old) in self.removals.extract_if(.., |_, last| last.at.plus(MAX_REVIEW_TIME) < now)
+        {
             self.forgotten = self.forgotten.max(old.number);
         }
     }

@@ -16,10 +16,12 @@ mod reservation;
 mod roll;
 
 pub use decision::{Audit, Decision, Denial, Outcome, Response, ReviewResponse};
-pub use facts::{Facts, Mode, Stage, Step};
+pub use facts::{Facts, Mode, Stage, Stake, Step};
 pub use ledger::{Ledger, OpenReview};
 pub use request::RequestKind;
 pub use reservation::Reservation;
+
+use core::time::Duration;
 
 use self::{facts::Undecided, request::Request};
 use crate::{
@@ -29,6 +31,9 @@ use crate::{
 
 /// The largest review that is read. The API server sends two objects of up to 3 MiB.
 pub const MAX_REVIEW_BYTES: usize = 7 << 20;
+
+/// The longest that the API server waits for a review's answer.
+pub const MAX_REVIEW_TIME: Duration = Duration::from_secs(30);
 
 /// Takes one step towards the answer to `review`, an `admission.k8s.io/v1` AdmissionReview.
 ///

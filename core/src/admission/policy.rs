@@ -79,15 +79,20 @@ fn remove(intent: &Intent<'_>, removal: &Removal, facts: &Facts) -> Result<Rulin
         lowers: intent.lowers,
     };
     let plan = Plan::new(removal, &members);
-    if let Some(ruling) = plan.judge_unread(&terms) {
-        return Ok(ruling);
-    }
+    let unread = match plan.judge_unread(&terms) {
+        // The only member may be wedged, and a budget may keep it.
+        Some(ruling) if ruling.rule != Rule::OnlyMember => return Ok(ruling),
+        unread => unread,
+    };
 
     // Asked before the nodes, so that nothing slow lies between the readings and the decision.
     let budgets = intent.pod.map(|_| attempted(fleet.api(&facts.opening).budgets())).transpose()?;
-    let mut ruling = match facts.poll(fleet, &members)? {
-        Ok(poll) => plan.judge(&poll, &terms),
-        Err(unread) => Rule::Unsettled.with([unread]),
+    let mut ruling = match unread {
+        Some(ruling) => ruling,
+        None => match facts.poll(fleet, &members)? {
+            Ok(poll) => plan.judge(&poll, &terms),
+            Err(finding) => Rule::Unsettled.with([finding]),
+        },
     };
     if let Some((pod, budgets)) = intent.pod.zip(budgets) {
         let refusal = budgets.as_ref().ok().and_then(|all| plan.budget_refusal(all, facts.now));

@@ -5,7 +5,7 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
-use super::{Evidence, Member, Members};
+use super::{Evidence, Member, Members, count};
 use crate::{
     node::{State, decimal, worker_of},
     prelude::*,
@@ -37,6 +37,9 @@ pub struct Baseline {
     /// The UID of the fleet's workload, on Kubernetes.
     #[serde(skip_serializing_if = "Option::is_none")]
     workload: Option<String>,
+    /// The container and the port at which its Pods were read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    listener: Option<String>,
     /// Each Worker that was co-hosted, with the primary that it ran beside.
     pub(crate) co_hosted: BTreeMap<String, String>,
 }
@@ -79,10 +82,14 @@ impl Baseline {
         // The closing inventory is the later one: what started before it is no proof.
         let Ok(members) = evidence.closing.members().and_then(Members::trusted) else { return };
         let workload = members.owners.map(|owners| owners.workload.metadata.uid.clone());
+        // Seen through another container or port, the same Pods would seem to have restarted.
+        if self.listener != members.listener {
+            *self = Self { listener: members.listener.clone(), ..Self::default() };
+        }
         // To the baseline of some other fleet, every member would seem to have joined.
-        let same_fleet = (workload.is_some() && workload == self.workload)
+        self.complete &= (workload.is_some() && workload == self.workload)
             || members.list.iter().any(|member| self.members.contains_key(member.lineage()));
-        let may_join = self.complete && same_fleet && !members.is_fixed;
+        let may_join = self.complete && !members.is_fixed;
         // A lease's name may come to lead to another address, while its process stays the same.
         let known =
             BTreeSet::from_iter(self.members.values().flat_map(|it| it.incarnation.clone()));
@@ -104,7 +111,7 @@ impl Baseline {
         }
         // DNS or a typed list may leave out a machine that runs. Kubernetes leaves out no Pod.
         let is_whole = !members.is_fixed
-            && u32::try_from(members.list.len()) == Ok(members.expected)
+            && count(members.list.len()) == members.expected
             && members.list.iter().all(|member| member.address.is_ok());
         self.complete |= workload.is_some() || is_whole;
         self.workload = workload;

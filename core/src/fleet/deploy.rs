@@ -19,18 +19,22 @@ const MAX_ROW_LINES: usize = 32;
 /// ```
 #[derive(Debug, Default)]
 pub struct DeployLog {
-    /// The latest real deploy.
-    last: Option<Expected>,
-    several: bool,
+    real: Deploys,
     /// Set if what came last looks like a deploy and can't count as one.
     fault: Option<DeployError>,
     /// Some other tool's JSON could look like a row without `dry_run` and `location`, so such a row
     /// counts only when there is no other.
-    bare_row: Option<Expected>,
+    bare_rows: Deploys,
     /// `<worker>/<version>` from the latest line that told where a deploy was uploaded.
     location: String,
     /// The lines so far of an object that is printed on several.
     open_row: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+struct Deploys {
+    last: Option<Expected>,
+    several: bool,
 }
 
 /// What a pipeline deployed.
@@ -94,21 +98,25 @@ impl DeployLog {
 
     /// Whether a real deploy has appeared so far.
     pub fn has_deploy(&self) -> bool {
-        self.last.is_some() || self.bare_row.is_some()
+        self.real.last.is_some() || self.bare_rows.last.is_some()
     }
 
     /// What was deployed, now that the output has ended.
     pub fn finish(self) -> Result<Deployed, DeployError> {
-        let last =
-            self.fault.map_or(self.last.or(self.bare_row).ok_or(DeployError::NoDeploy), Err)?;
-        Ok(Deployed { expect: Expect::Release(last), several: self.several })
+        let Deploys { last, several } =
+            if self.real.last.is_some() { self.real } else { self.bare_rows };
+        let last = self.fault.map_or(last.ok_or(DeployError::NoDeploy), Err)?;
+        Ok(Deployed { expect: Expect::Release(last), several })
     }
 
     fn version_line(&mut self, rest: &str) {
-        let (version, note) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-        // Anything else only mentions the line, as a script's trace does.
-        if version.is_empty() || !version.chars().all(|c| c.is_alphanumeric() || "-._".contains(c))
-        {
+        let after = rest.trim_start_matches(|c: char| c.is_alphanumeric() || "-._".contains(c));
+        let (version, note) = (rest.strip_suffix(after).unwrap_or_default(), after.trim_start());
+        // A script's trace may quote the line. But one that quotes a new version may be the only
+        // sign of a later deploy.
+        let is_quoted = after.starts_with(|c: char| !c.is_whitespace());
+        let is_news = self.real.last.as_ref().is_some_and(|last| last.version != version);
+        if !version.starts_with(char::is_alphanumeric) || (is_quoted && !is_news) {
             return;
         }
         match self.location.split_once('/') {
@@ -131,7 +139,8 @@ impl DeployLog {
         let (deploy, empty) =
             (Expected::deploy(&worker, &version), worker.is_empty() || version.is_empty());
         match (dry_run, location) {
-            (None, None) => self.bare_row = Some(deploy).filter(|_| !empty),
+            (None, None) if empty => self.bare_rows.last = None,
+            (None, None) => self.bare_rows.add(deploy),
             (Some(true), _) => self.fault = Some(DeployError::DryRun),
             _ if empty => self.fault = Some(DeployError::Empty),
             _ if [worker, version].iter().any(|it| it.contains(char::REPLACEMENT_CHARACTER)) => {
@@ -154,12 +163,21 @@ impl DeployLog {
     }
 
     fn deployed(&mut self, deploy: Expected) {
-        // One deploy may be printed twice, as by `tee` or in both forms.
-        let is_another = |last: &Expected| {
-            last.version != deploy.version
-                || last.prefix.as_ref().zip(deploy.prefix.as_ref()).is_some_and(|(a, b)| a != b)
-        };
-        self.several |= self.last.as_ref().is_some_and(is_another);
-        (self.last, self.fault) = (Some(deploy), None);
+        self.real.add(deploy);
+        self.fault = None;
+    }
+}
+
+impl Deploys {
+    fn add(&mut self, mut deploy: Expected) {
+        if let Some(Expected { version, prefix }) = self.last.take() {
+            // One deploy may be printed twice, as by `tee`, or in two forms of which one has no Worker.
+            let prefixes = prefix.as_ref().zip(deploy.prefix.as_ref());
+            match version == deploy.version && prefixes.is_none_or(|(a, b)| a == b) {
+                true => deploy.prefix = deploy.prefix.or(prefix),
+                false => self.several = true,
+            }
+        }
+        self.last = Some(deploy);
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     Address, Host, Members, Target, Unlisted,
     bucket::Leases,
+    count,
     kubernetes::{FleetRef, Objects},
 };
 use crate::prelude::*;
@@ -41,7 +42,7 @@ impl Inventory {
     /// A fleet of exactly these nodes.
     pub fn of(members: impl IntoIterator<Item = Address>) -> Self {
         let members: Vec<_> = members.into_iter().collect();
-        let expected = members.len().try_into().unwrap_or(u32::MAX);
+        let expected = count(members.len());
         Self::Addresses { members, expected, resolved: false }
     }
 

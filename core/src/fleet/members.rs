@@ -107,6 +107,8 @@ pub(crate) struct Members<'a> {
     pub(super) is_fixed: bool,
     /// The workload and the CelldFleet, on Kubernetes.
     pub(crate) owners: Option<Owners<'a>>,
+    /// `CONTAINER:PORT`, where celld is looked for in each Pod.
+    pub(super) listener: Option<String>,
     /// What may control a Pod: the StatefulSet, or the Deployment's ReplicaSets.
     pub(crate) controllers: Vec<&'a Workload>,
     /// Why reading these members would not show the whole fleet, as with a stray Pod beside them.
@@ -143,7 +145,7 @@ impl<'a> Members<'a> {
     }
 
     pub(super) fn on(hosts: &[Host]) -> Self {
-        let expected = hosts.len().try_into().unwrap_or(u32::MAX);
+        let expected = count(hosts.len());
         Self { is_fixed: true, ..Self::new(hosts.iter().map(Member::on), expected) }
     }
 
@@ -152,7 +154,8 @@ impl<'a> Members<'a> {
         let pods = listed.pods.iter().map(|pod| Member::in_pod(*pod, listed.port));
         let members = Self::new(pods, listed.owners.expected());
         let (owners, controllers, flaw) = (Some(listed.owners), listed.controllers, listed.flaw);
-        Ok(Self { owners, controllers, flaw, ..members })
+        let listener = Some(format!("{}:{}", listed.container, listed.port));
+        Ok(Self { owners, listener, controllers, flaw, ..members })
     }
 
     /// One Pod, for when nothing else is known of its fleet.
@@ -200,6 +203,11 @@ impl<'a> Members<'a> {
         let expected = (!self.is_count_guessed).then_some(self.expected);
         (expected, self.owners.map(Owners::revision), self.active_controllers() > 1)
     }
+}
+
+/// A number of members, as inventories and reports hold it.
+pub(crate) fn count(members: usize) -> u32 {
+    members.try_into().unwrap_or(u32::MAX)
 }
 
 fn sort_by_name(members: &mut [Member<'_>]) {

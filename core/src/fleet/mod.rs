@@ -29,7 +29,7 @@ pub use expect::{Expect, Expected};
 pub use inventory::Inventory;
 pub use location::{Host, Location};
 pub use members::Target;
-pub(crate) use members::{Member, Members, Unlisted};
+pub(crate) use members::{Member, Members, Unlisted, count};
 pub(crate) use obstacle::Obstacle;
 pub(crate) use poll::{Observation, Poll, Unanswered};
 pub use reading::{Failure, FailureKind, Reading};

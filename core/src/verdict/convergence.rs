@@ -3,13 +3,12 @@
 use super::{
     ApplicationStatus, Condition, ConditionType, Finding, FleetFinding, MemberReason, NodeRow,
     Reason, Release, Report,
-    finding::count,
     versions::{Versions, cells_moving},
     wording,
     workers::Workers,
 };
 use crate::{
-    fleet::{Evidence, Expect, Expected, Observation, Poll},
+    fleet::{Evidence, Expect, Expected, Observation, Poll, count},
     node::Application,
     prelude::*,
 };

@@ -2,10 +2,10 @@
 
 use core::time::Duration;
 
-use super::{Finding, FleetFinding, Reason, finding::count};
+use super::{Finding, FleetFinding, Reason};
 use crate::{
     fleet::{
-        Change, Failure, FailureKind, Observation, Obstacle, Poll, Unanswered, Unlisted,
+        Change, Failure, FailureKind, Observation, Obstacle, Poll, Unanswered, Unlisted, count,
         kubernetes::ListError,
     },
     node::{Application, PartError, PartErrorKind, State},

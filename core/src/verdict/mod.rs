@@ -11,6 +11,7 @@ mod overall;
 mod pointer;
 pub(crate) mod removal;
 mod report;
+mod topic;
 mod versions;
 pub(crate) mod wording;
 mod workers;

@@ -117,7 +117,11 @@ fn the_workload_of_a_celldfleet_is_no_second_fleet() {
     let sets = json!({"found": [workload]});
     let both = json!({"celldfleets": {"found": [fleet]}, "statefulsets": sets});
     assert_eq!(search(&[], both).0, ["celldfleet/chat"]);
-    assert_eq!(search(&[], json!({"statefulsets": sets})).0, ["statefulset/chat"]);
+
+    let known = [FleetRef::new(Kind::CelldFleet, "prod", "chat")];
+    assert_eq!(search(&known, json!({"statefulsets": sets})).0, ["statefulset/chat"]);
+    let outage = json!({"celldfleets": {"failed": "down"}, "statefulsets": sets});
+    assert_eq!(search(&known, outage).0, ["celldfleet/chat"]);
 }
 
 #[test]

@@ -79,9 +79,38 @@ fn a_member_has_joined_only_if_the_baseline_listed_the_whole_of_this_fleet() {
         // A typed list may have left the node out.
         (one.clone(), from_dns(two.clone(), 2), AdoptionUnseen),
         (from_dns(one.clone(), 1), two.clone(), AdoptionUnseen),
-        (one, two, AdoptionUnseen),
+        (one.clone(), two.clone(), AdoptionUnseen),
     ] {
         assert_eq!(since(&before, &[later]).condition.reason, expected);
+    }
+
+    // That another fleet was listed whole says nothing of a node that DNS gives only later.
+    let mut elsewhere = poll(&nodes(1));
+    elsewhere.opening = Inventory::of(["127.0.0.9".parse().unwrap()]);
+    let later = [from_dns(one, 2), from_dns(two, 2)];
+    assert_eq!(since(&from_dns(elsewhere, 1), &later).condition.reason, AdoptionUnseen);
+}
+
+#[test]
+fn a_baseline_that_looked_for_celld_elsewhere_in_the_pod_proves_nothing() {
+    let cluster = Cluster::new(PlainStatefulSet, 2);
+    let table: [Change; 3] = [
+        |it| it.workload.annotate("container", "absent"),
+        |it| {
+            let sidecar =
+                it.container(0).clone().set("name", "sidecar").set("containerID", "other").take();
+            it.pods[0]["status"]["containerStatuses"].as_array_mut().unwrap().push(sidecar);
+            it.workload.annotate("container", "sidecar")
+        },
+        |it| {
+            it.nodes.reverse();
+            it.workload.annotate("port", "9000")
+        },
+    ];
+    for change in table {
+        let report = since(&cluster.clone().with(change).poll(), &[cluster.poll()]);
+        let unproven = ["chat-0 adoption-unseen", "chat-1 adoption-unseen"];
+        assert_eq!(kinds(&report.all_findings()), unproven);
     }
 }
 
@@ -130,11 +159,11 @@ fn a_converged_names_the_workers_that_it_doesnt_vouch_for() {
     let report = before.clone().expecting(Expect::version("v1")).convergence();
     assert_eq!((report.is_converged(), report.reloaded), (true, false));
     assert_eq!(report.co_hosted, ["api"]);
-    assert_says(&report.condition.message, "doesn't vouch for the co-hosted `api`");
+    assert_says(&report.condition.message, "the co-hosted `api` went unchecked");
 
     let report = since(&before, &[poll(&[co_hosting(node(1))])]);
     assert!(report.reloaded);
-    assert_says(&report.condition.message, "since the baseline, with the co-hosted `api`");
+    assert_says(&report.condition.message, "since the baseline, including the co-hosted `api`");
 }
 
 #[test]

@@ -176,7 +176,8 @@ fn coverage_needs_exactly_the_expected_number_and_at_least_one() {
         evidence.closing = evidence.opening.clone();
 
         let report = judged(evidence, Status::Unknown, IncompleteCoverage);
-        assert_says(&report.condition.message, &format!("{found} members and expects {expected}"));
+        let count = format!("{found} members and expects {expected}");
+        assert_says(&report.condition.message, if expected == 0 { "no members" } else { &count });
         assert_eq!(report.application.unavailable_nodes, unavailable);
         assert_eq!(report.application.observed_version, None);
     }
@@ -202,8 +203,12 @@ fn an_unknown_verdict_still_names_members_on_the_wrong_version() {
 #[test]
 fn the_message_tells_agreement_from_an_expectation_met() {
     for (members, expect, message) in [
-        (1, Expect::Any, "1 member agrees on `v1`, but nobody said which version was wanted"),
-        (2, Expect::Annotated, "2 members agree on `v1`, but nobody said which version was wanted"),
+        (1, Expect::Any, "1 member agrees on `v1`, but no version was named as the expected one"),
+        (
+            2,
+            Expect::Annotated,
+            "2 members agree on `v1`, but no version was named as the expected one",
+        ),
         (1, Expect::version("v1"), "1 member runs the expected `v1`"),
         (2, Expect::deploy("chat", "v1"), "2 members run the expected `v1`"),
     ] {

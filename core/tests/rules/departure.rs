@@ -69,7 +69,7 @@ fn a_fleet_that_is_short_or_unlisted_is_unknown() {
     evidence.closing = evidence.opening.clone();
     judged(&evidence, Departure::restart(LAST), IncompleteCoverage, &["too-few-stay"]);
     let dead = evidence.removal(&Departure::restart("127.0.0.4")).unwrap_err();
-    assert_says(&dead.message, "one that is down can just be started");
+    assert_says(&dead.message, "if this node is down, just start it");
 
     evidence.opening = Inventory::Unavailable("no such name".into());
     let report = judged(&evidence, Departure::restart(LAST), MembershipUnavailable, &["unlisted"]);

@@ -25,6 +25,8 @@ fn a_deploy_is_found_among_other_output() {
         format!("deploy-1  | {front}"),
         format!("function(){{done{front}"),
         format!("{front}\n{front}"),
+        format!("{front}\nCurrent Version ID: f1\n+ line='Current Version ID: f1'"),
+        format!("{front}\n+ sed 's/Current Version ID: .*//'"),
         pretty,
         "  s3://b/deploy/deploy/front/f1\nCurrent Version ID: f1".into(),
     ] {
@@ -63,6 +65,8 @@ fn output_that_ends_without_a_real_deploy_says_why() {
         (after_api("Current Version ID: f1 (dry run; nothing written)"), DeployError::DryRun),
         (after_api("Current Version ID: f1 (preview)"), DeployError::Qualified("(preview)".into())),
         (after_api(&row("fr\u{fffd}nt", "f1", false)), DeployError::Garbled),
+        (after_api(r#"{"msg":"Current Version ID: f1"}"#), DeployError::Qualified("\"}".into())),
+        (r#"{"worker":"front","version":""}"#.into(), DeployError::NoDeploy),
         (after_api(&row("front", "", false)), DeployError::Empty),
     ] {
         assert_eq!(read(&output), Err(error), "{output}");
@@ -75,4 +79,11 @@ fn a_row_with_only_a_worker_and_a_version_counts_when_there_is_no_other() {
         read(r#"{"worker":"front","version":"f1"}"#).unwrap().expect,
         Expect::deploy("front", "f1")
     );
+}
+
+#[test]
+fn two_such_rows_are_several_deploys() {
+    let output =
+        "{\"worker\":\"api\",\"version\":\"a1\"}\n{\"worker\":\"front\",\"version\":\"f1\"}";
+    assert_eq!(read(output), Ok(Deployed { expect: Expect::deploy("front", "f1"), several: true }));
 }

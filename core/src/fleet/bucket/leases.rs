@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 
 use crate::{
-    fleet::{Endpoint, Location, Member, Members, Obstacle},
+    fleet::{Endpoint, Location, Member, Members, Obstacle, count},
     prelude::*,
     time::{CLOCK_SKEW, Timestamp},
 };
@@ -63,7 +63,7 @@ impl Leases {
             }
             (known.address, known.process) = (Err(Obstacle::TwoLeases), None);
         }
-        let most_seen = self.most_seen.max(list.len().try_into().unwrap_or(u32::MAX));
+        let most_seen = self.most_seen.max(count(list.len()));
         let mut members = Members::new(list, self.expected.unwrap_or(most_seen));
         members.is_count_guessed = self.expected.is_none();
         members

@@ -56,7 +56,8 @@ impl<'a> Annotations<'a> {
         self.fleet.or(self.workload)?.override_until.as_deref()
     }
 
+    /// A YAML block scalar, or a value read from a file, ends in a line break.
     fn get(self, pick: fn(&AnnotationValues) -> &Option<String>) -> Option<&'a str> {
-        [self.fleet, self.workload].into_iter().find_map(|all| pick(all?).as_deref())
+        [self.fleet, self.workload].into_iter().find_map(|all| pick(all?).as_deref()).map(str::trim)
     }
 }

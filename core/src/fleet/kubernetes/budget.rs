@@ -36,9 +36,10 @@ impl Budget {
         self.spec.selector.as_ref().is_some_and(|selector| selector.matches(&pod.labels))
     }
 
-    /// Whether the API server will refuse to evict a Pod that runs and isn't Ready.
+    /// Whether the API server will refuse to evict a Pod that runs and isn't Ready. A budget
+    /// that wants no healthy Pod still has no disruption to give while there is none.
     pub(crate) fn keeps_unready_pods(&self) -> bool {
         self.spec.unhealthy_pod_eviction_policy.as_deref() != Some("AlwaysAllow")
-            && self.status.as_ref().is_some_and(|it| it.current_healthy < it.desired_healthy)
+            && self.status.as_ref().is_some_and(|it| it.current_healthy < it.desired_healthy.max(1))
     }
 }

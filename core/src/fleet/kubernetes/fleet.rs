@@ -34,6 +34,7 @@ pub(crate) struct Listed<'a> {
     pub(crate) owners: Owners<'a>,
     pub(crate) controllers: Vec<&'a Workload>,
     pub(crate) pods: Vec<PodMember<'a>>,
+    pub(crate) container: &'a str,
     pub(crate) port: u16,
     /// Why reading these Pods would not show the whole fleet.
     pub(crate) flaw: Option<ListError>,
@@ -157,7 +158,7 @@ impl FleetRef {
         };
         let container = self.container.as_deref().unwrap_or(annotations.container());
         let pods = owned.into_iter().map(|pod| pod.member(container)).collect();
-        Ok(Listed { owners, controllers, pods, port, flaw })
+        Ok(Listed { owners, controllers, pods, container, port, flaw })
     }
 }
 

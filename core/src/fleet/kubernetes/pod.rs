@@ -132,7 +132,7 @@ impl<'a> PodMember<'a> {
         }
     }
 
-    /// The container's id and restart count, which are empty until it first starts.
+    /// The container's id and restart count, which change each time that it starts.
     pub(crate) fn incarnation(&self) -> String {
         let name = |status: &ContainerStatus| format!("{} {}", status.id, status.restart_count);
         self.container.map(name).unwrap_or_default()

@@ -85,12 +85,16 @@ impl Search {
         let operated: Result<Vec<_>, _> =
             operated.map(|fleets| fleets.iter().map(|fleet| &fleet.metadata).collect());
         let uids: BTreeSet<_> = operated.iter().flatten().map(|it| it.uid.as_str()).collect();
+        let stand_ins: BTreeSet<_> = known.iter().filter(|_| operated.is_err()).collect();
         // The workload of a CelldFleet is no second fleet, whatever its labels.
+        let is_operated = |it: &Metadata| {
+            let namesake = FleetRef::new(Kind::CelldFleet, &it.namespace, &it.name);
+            it.label(FLEET_LABEL)
+                .is_some_and(|uid| uids.contains(uid) || stand_ins.contains(&namesake))
+        };
         let plain = |list, kind| {
             let workloads = items::<Workload>(list, kind)?.iter().map(|it| &it.metadata);
-            let is_plain =
-                |it: &&Metadata| it.label(FLEET_LABEL).is_none_or(|uid| !uids.contains(uid));
-            Ok(workloads.filter(is_plain).collect())
+            Ok(workloads.filter(|it| !is_operated(it)).collect())
         };
         let kinds: [(_, Result<Vec<&Metadata>, String>); 3] = [
             (Kind::StatefulSet, plain(&self.stateful_sets, Kind::StatefulSet)),

@@ -6,14 +6,14 @@ use super::{DEFAULT_MAX_RESTORING, Plan, Removal, Rule, Ruling, Terms, overrides
 use crate::{
     answer::{CallError, CallErrorKind},
     fleet::{
-        Departure, Evidence, Inventory, Member, Members, Observation, Poll, Unlisted,
+        Departure, Evidence, Inventory, Member, Members, Observation, Poll, Unlisted, count,
         kubernetes::FleetRef,
     },
     prelude::*,
     text::{Printable, listed, quoted},
     time::Timestamp,
     verdict::{
-        Condition, ConditionType, Finding, FleetFinding, Reason, Status, finding::Topic, wording,
+        Condition, ConditionType, Finding, FleetFinding, Reason, Status, topic::Topic, wording,
     },
 };
 
@@ -77,8 +77,7 @@ impl Evidence {
         let (member, ruling) = match self.opening.members() {
             Err(unlisted) => (departure.member.clone(), Ruling::unlisted(&unlisted)),
             Ok(members) if members.is_count_guessed => {
-                let cause =
-                    "nobody said how many members there should be, and the bucket can't tell";
+                let cause = "no count of members was given, and the bucket doesn't show a dead one";
                 (departure.member.clone(), Ruling::unlisted(&Unlisted::Other(cause.into())))
             }
             Ok(members) => {
@@ -96,7 +95,7 @@ impl Evidence {
             member,
             for_good: departure.for_good,
             rule: ruling.rule,
-            nodes: poll.observations.iter().map(|it| row(it, &poll, &ruling)).collect(),
+            nodes: rows(&poll, &ruling.findings),
             findings: ruling.findings,
         })
     }
@@ -149,9 +148,8 @@ impl Evidence {
 fn stranger(departure: &Departure, members: &Members<'_>) -> CallError {
     let names: Vec<_> = members.list.iter().map(|it| Printable(&it.name).to_string()).collect();
     let fleet = if names.is_empty() { "none".into() } else { listed(&names, ", ") };
-    let is_short = u32::try_from(names.len()).is_ok_and(|count| count < members.expected);
-    let short = if is_short {
-        ". It is short of members: one that is down can just be started"
+    let short = if count(names.len()) < members.expected {
+        ". That is fewer than expected: if this node is down, just start it"
     } else {
         ""
     };
@@ -181,17 +179,24 @@ fn reason(Ruling { rule, findings }: &Ruling) -> Reason {
     }
 }
 
-fn row(observation: &Observation<'_>, poll: &Poll<'_>, ruling: &Ruling) -> RemovalRow {
-    let Member { name, uid, .. } = &observation.member;
-    let own = ruling.findings.iter().filter(|it| it.member.as_ref() == Some(name));
+fn rows(poll: &Poll<'_>, findings: &[FleetFinding]) -> Vec<RemovalRow> {
+    let mut rows: Vec<_> = poll.observations.iter().map(|it| row(it, poll.now)).collect();
+    for FleetFinding { member, finding } in findings {
+        let place =
+            member.as_ref().and_then(|name| rows.binary_search_by(|it| it.name.cmp(name)).ok());
+        if let Some(row) = place.and_then(|place| rows.get_mut(place)) {
+            row.findings.push(finding.clone());
+        }
+    }
+    rows
+}
+
+fn row(observation: &Observation<'_>, now: Timestamp) -> RemovalRow {
     RemovalRow {
-        name: name.clone(),
-        uid: uid.clone(),
-        version: observation.application(poll.now).ok().map(|part| part.version.clone()),
-        restoring_cells: observation
-            .fresh(poll.now)
-            .ok()
-            .and_then(|state| state.strain().restoring),
-        findings: own.map(|it| it.finding.clone()).collect(),
+        name: observation.member.name.clone(),
+        uid: observation.member.uid.clone(),
+        version: observation.application(now).ok().map(|part| part.version.clone()),
+        restoring_cells: observation.fresh(now).ok().and_then(|state| state.strain().restoring),
+        findings: Vec::new(),
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn or_else<'a, E>(
 
 /// When the override ends, or why `value` is none.
 fn check(value: &str, now: Timestamp) -> Result<Timestamp, Finding> {
-    let fault = match value.parse::<Timestamp>() {
+    let fault = match value.trim().parse::<Timestamp>() {
         Err(_) => OverrideFault::Malformed,
         Ok(until) if until <= now => OverrideFault::Passed,
         Ok(until) if until > now.plus(LONGEST) => OverrideFault::TooFar,

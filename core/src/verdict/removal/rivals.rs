@@ -2,8 +2,8 @@
 
 use super::{Plan, Terms, plan::is_within};
 use crate::{
-    fleet::kubernetes::Owners,
-    verdict::{Finding, FleetFinding, finding::count},
+    fleet::{count, kubernetes::Owners},
+    verdict::{Finding, FleetFinding},
 };
 
 pub(super) fn find(plan: &Plan<'_>, terms: &Terms<'_>) -> Option<FleetFinding> {

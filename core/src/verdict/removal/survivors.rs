@@ -1,13 +1,14 @@
 //! Whether the members that stay are fit to take over.
 
+use alloc::collections::BTreeSet;
+
 use super::{Plan, Removal, wedged};
 use crate::{
-    fleet::{Change, Expected, Observation, Poll},
+    fleet::{Change, Expected, Observation, Poll, count},
     node::{Application, State},
     prelude::*,
     verdict::{
         Finding, FleetFinding,
-        finding::count,
         versions::{Versions, cells_moving, code},
     },
 };
@@ -47,10 +48,11 @@ impl<'a> Survivors<'a> {
 
         let (survives, by_name) =
             (plan.survives(), matches!(plan.removal, Removal::Eviction { .. }));
+        let mut leaving = BTreeSet::new();
+        leaving.extend(plan.leavers.iter().map(|it| it.uid.clone()));
         for observation in &poll.observations {
             let member = &observation.member;
-            let (stays, leaves) =
-                (survives(member), plan.leavers.iter().any(|it| it.uid == member.uid));
+            let (stays, leaves) = (survives(member), leaving.contains(&member.uid));
             // The member that leaves may be the broken one, so it isn't judged. But a new Pod of
             // the same name would be evicted in its place, and a Deployment may keep any of its Pods.
             let may_stay = match by_name {

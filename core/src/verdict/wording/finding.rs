@@ -29,6 +29,7 @@ impl Display for Finding {
             }
             Changed { change } => write!(f, "{} during the reads", verb(*change)),
             WorkloadChanged => write!(f, "the workload changed during the reads"),
+            WrongCount { members: 0, expected: 0 } => write!(f, "the fleet has no members"),
             WrongCount { members, expected } => {
                 write!(f, "the fleet has {} and expects {expected}", counted(members, "member"))
             }
@@ -39,7 +40,7 @@ impl Display for Finding {
             }
             PointerChanged => write!(f, "the deployment pointer moved during the reads"),
             Overtaken { by } => {
-                write!(f, "another deploy has overtaken this one: the pointer names {}", quoted(by))
+                write!(f, "a deploy of {} has overtaken the expected version", quoted(by))
             }
 
             Terminating => write!(f, "terminating"),
@@ -54,18 +55,20 @@ impl Display for Finding {
                 write!(f, "has no running container {} with an id", quoted(container))
             }
             NoAddress => write!(f, "has no IP address that leads to one node"),
-            SeveralMachines => write!(f, "has several addresses, so it may lead to any node"),
+            SeveralMachines => {
+                write!(f, "its name has several addresses, so it may be a load balancer")
+            }
             NoHost => {
                 write!(f, "its lease has a loopback address, which names no host to log in to")
             }
             TwoLeases => {
                 write!(f, "has just restarted: two leases share its address until the old one ends")
             }
-            NoReading => write!(f, "has no reading, or several"),
+            NoReading => write!(f, "the evidence doesn't hold exactly one answer from it"),
             SharedAddress => write!(f, "shares its address with another member"),
             SharedProcess => write!(
                 f,
-                "is one process seen twice: another member has the same runtime generation"
+                "is the same celld process as another member: both have one runtime generation"
             ),
             Stale { staleness } => f.write_str(match staleness {
                 Staleness::TooOld => "its answer is over 90 s old",
@@ -125,15 +128,18 @@ impl Display for Finding {
 
             NobodyStays => write!(f, "a scale-in to zero leaves no member to take over"),
             TooFewStay { needed, members } => {
-                write!(f, "{needed} should stay, and {members} would")
+                write!(f, "{needed} should stay, but only {members} would")
             }
             Reserved { removal } => write!(f, "{removal} was just allowed and hasn't taken effect"),
             TakingTurns { until } => write!(
                 f,
-                "this one was just allowed and hasn't taken effect, so others have a turn until {until}"
+                "this removal was allowed but didn't happen, so others go first until {until}"
             ),
             Recovering { until } => {
-                write!(f, "may still be recovering, and counts as wedged from {until}")
+                write!(
+                    f,
+                    "not Ready, but may still be recovering: it counts as wedged from {until}"
+                )
             }
             NoMajority { settled, expected } => write!(
                 f,
@@ -157,15 +163,14 @@ impl Display for Finding {
                     OverrideFault::Passed => "has passed",
                     OverrideFault::TooFar => "is more than 24 hours ahead",
                 };
-                write!(f, "{OVERRIDE_ANNOTATION} is no override: {} {fault}", quoted(value))
+                write!(f, "{OVERRIDE_ANNOTATION} is ignored: {} {fault}", quoted(value))
             }
 
             Overridden { until } => write!(f, "unchecked: the guard is overridden until {until}"),
             OnlyMember => write!(f, "this is the only member: the fleet is down until it returns"),
-            WedgedLeaves => write!(
-                f,
-                "the member that leaves is wedged, and takes along whatever only it holds"
-            ),
+            WedgedLeaves => {
+                write!(f, "the member that leaves is wedged: data that only it holds may be lost")
+            }
             LastOnExpected => write!(f, "the only members on the expected version would leave"),
             VersionUnchecked => {
                 write!(f, "the version went unchecked: this celld doesn't report one")
@@ -182,12 +187,12 @@ impl Display for Finding {
             ),
             LoadUnchecked { members } => write!(
                 f,
-                "load went unchecked on {}: there is no sample to go by",
+                "load went unchecked on {}, which reported none",
                 counted(members, "member")
             ),
             SeveralLeave { members } => write!(
                 f,
-                "{members} members go at once, and the room of the rest may not cover them all"
+                "{members} members go at once, and the rest may lack room for all their cells"
             ),
             NoBudget => write!(
                 f,

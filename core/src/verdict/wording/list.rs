@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use crate::{
     prelude::*,
     text::{Printable, clipped, counted, listed},
-    verdict::{Finding, FleetFinding, finding::Topic},
+    verdict::{Finding, FleetFinding, topic::Topic},
 };
 
 /// A fleet can have thousands of members, and one topic must not crowd out the next.

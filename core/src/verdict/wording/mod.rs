@@ -8,6 +8,7 @@ use self::list::lines;
 pub(crate) use self::ruling::{denial, departure, ruling, warnings};
 use super::{CapacityReport, Finding, FleetFinding, Reason, Report, VersionCount};
 use crate::{
+    fleet::count,
     prelude::*,
     text::{counted, listed, quoted},
 };
@@ -24,7 +25,7 @@ fn message(lead: Option<String>, findings: &[FleetFinding]) -> String {
 
 /// "2 of 3 members observed", unless the trouble is that there aren't 3.
 fn coverage(seen: usize, listed: usize, expected: u32, verb: &str) -> Option<String> {
-    (seen < listed && u32::try_from(listed) == Ok(expected))
+    (seen < listed && count(listed) == expected)
         .then(|| format!("{seen} of {listed} members {verb}"))
 }
 
@@ -50,7 +51,7 @@ pub(super) fn convergence(report: &Report) -> String {
             Some(match report.expected {
                 Some(_) => format!("{members} run{s} the expected {version}"),
                 None => format!(
-                    "{members} agree{s} on {version}, but nobody said which version was wanted"
+                    "{members} agree{s} on {version}, but no version was named as the expected one"
                 ),
             })
         }
@@ -60,11 +61,11 @@ pub(super) fn convergence(report: &Report) -> String {
     let co_hosted: Vec<_> = report.co_hosted.iter().map(|worker| quoted(worker)).collect();
     match (report.is_converged(), report.reloaded, listed(&co_hosted, ", ").as_str()) {
         (false, ..) | (_, false, "") => message,
-        (_, false, workers) => format!("{message}; this doesn't vouch for the co-hosted {workers}"),
+        (_, false, workers) => format!("{message}; the co-hosted {workers} went unchecked"),
         (_, true, "") => format!("{message}; each has loaded its code since the baseline"),
         (_, true, workers) => format!(
-            "{message}; each has loaded its code since the baseline, with the co-hosted {workers}, \
-             whose versions don't show"
+            "{message}; each has loaded its code since the baseline, including the co-hosted \
+             {workers}, for which /state shows no version"
         ),
     }
 }
@@ -95,5 +96,8 @@ pub(crate) fn agreement(
         (Some(_), _) => format!("the {files} disagree, with {} versions", versions.len()),
         (None, _) => format!("can't tell whether the {files} agree"),
     };
-    format!("{}; this is no verdict, as their age is unknown", message(Some(lead), findings))
+    format!(
+        "{}; files may be old, so this is not a verdict on the fleet",
+        message(Some(lead), findings)
+    )
 }

@@ -8,7 +8,7 @@ use crate::{
     prelude::*,
     text::{Printable, clipped},
     time::Timestamp,
-    verdict::{Finding, FleetFinding, Reason, Removal, Rule, finding::Topic, removal::Ruling},
+    verdict::{Finding, FleetFinding, Reason, Removal, Rule, removal::Ruling, topic::Topic},
 };
 
 const SUGGESTED_OVERRIDE: Duration = Duration::from_secs(15 * 60);
@@ -22,14 +22,24 @@ const MAX_WARNINGS: usize = 5;
 fn summary(Ruling { rule, findings }: &Ruling) -> &'static str {
     let any = |test: fn(&Finding) -> bool| findings.iter().any(|it| test(&it.finding));
     match rule {
-        Rule::Unguarded => "neither a removal nor a roll of a live fleet",
+        Rule::Unguarded => "the request neither removes nor restarts members of a guarded fleet",
         Rule::Overridden => "nothing was checked",
         Rule::Roll if findings.is_empty() => "a roll of a converged fleet",
-        Rule::Roll => "a roll may be the fix",
+        Rule::Roll => "a roll is always allowed, because it may repair the fleet",
         Rule::NothingRuns => "no running member would leave",
         Rule::OnlyMember => "there is no other member to wait for",
         Rule::OneAtATime if any(|it| *it == Finding::NobodyStays) => "the fleet would be empty",
         Rule::OneAtATime => "another removal is still under way",
+        Rule::Unsettled if any(|it| matches!(it, Finding::TooFewStay { .. })) => {
+            "the fleet is short of members"
+        }
+        Rule::Unsettled
+            if any(|it| {
+                it.topic() == Topic::Pointer || matches!(it, Finding::Overtaken { .. })
+            }) =>
+        {
+            "it might restart on an unexpected version"
+        }
         Rule::Unsettled if any(|it| it.topic() <= Topic::Unobserved) => {
             "the members that would stay can't all be read"
         }
@@ -93,6 +103,6 @@ pub(crate) fn warnings(removal: Option<&Removal>, ruling: &Ruling) -> Vec<String
 
 /// The answer to "may this member go?".
 pub(crate) fn departure(member: &str, answer: &Ruling) -> String {
-    let verb = if answer.rule.denies() { "may not go yet" } else { "may go" };
+    let verb = if answer.rule.denies() { "may not go" } else { "may go" };
     format!("{} {verb}: {}", Printable(member), ruling(answer))
 }

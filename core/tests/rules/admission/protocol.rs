@@ -26,6 +26,26 @@ fn a_removal_reads_the_nodes_between_two_inventories() {
 }
 
 #[test]
+fn a_look_up_has_the_call_at_stake_only_if_its_failure_can_fail_the_call() {
+    use celld_state::{admission::Stake, kubernetes::Slot::*};
+
+    let cluster = Cluster::new(PlainDeployment, 3);
+    for slot in [Pod, ReplicaSet, Workload, Pods, ReplicaSets, Budgets] {
+        let failing = cluster.clone().with(|it| it.forbid(json!(slot).as_str().unwrap()));
+        let stake = |host: Host| match host.try_admit(&eviction("chat-0")) {
+            Err(_) => Stake::Call,
+            Ok(answer) if answer.decision.rule.denies() => Stake::Removal,
+            Ok(_) => Stake::Warning,
+        };
+        assert_eq!(Stage::Opening.stake(slot), stake(Host::new(&failing)), "{slot:?}");
+        if ![Pod, ReplicaSet].contains(&slot) {
+            let later = Host { later: failing, ..Host::new(&cluster) };
+            assert_eq!(Stage::Closing.stake(slot), stake(later), "{slot:?}");
+        }
+    }
+}
+
+#[test]
 fn a_host_in_another_language_needs_only_the_names_in_each_step() {
     for cluster in Layout::ALL.map(|layout| Cluster::new(layout, 2)) {
         let review = eviction("chat-1");

@@ -109,6 +109,23 @@ fn a_budget_that_will_keep_a_wedged_pod_names_kubectl_delete() {
 }
 
 #[test]
+fn a_budget_keeps_a_wedged_only_member_although_it_wants_no_healthy_pod() {
+    let mut cluster = Cluster::new(Persistent, 1).with(|it| it.wedge(0));
+    cluster.budgets[0].set("status", json!({"currentHealthy": 0, "desiredHealthy": 0}));
+    let answer = cluster.admit(&eviction("chat-0")).by_row(5).reading_no_node();
+    answer.finding(&["only-member", "budget-refuses"]);
+}
+
+#[test]
+fn white_space_around_an_annotation_is_no_part_of_it() {
+    let mut cluster = Cluster::new(Persistent, 3);
+    cluster.run("v0", &[0]).fleet.annotate("expect-version", "v1\n").annotate("port", " 8081");
+    cluster.admit(&eviction("chat-2")).by_row(7).finding(&["chat-0 off-version"]);
+    cluster.fleet.annotate("override-until", format!("{}\n", at(60_000)));
+    cluster.admit(&eviction("chat-2")).by_row(2);
+}
+
+#[test]
 fn others_on_the_leavers_wrong_version_dont_count_against_it() {
     for mut cluster in Layout::ALL.map(|layout| Cluster::new(layout, 5)) {
         cluster.run("v0", &[3, 4]);

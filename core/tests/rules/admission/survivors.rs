@@ -68,11 +68,14 @@ fn row_7_a_survivor_that_is_missing() {
     for layout in Layout::ALL {
         let mut cluster = Cluster::new(layout, 3);
         cluster.pods.remove(0);
-        cluster.admit(&eviction("chat-2")).by_row(7).saying("2 should stay, and 1 would");
+        cluster
+            .admit(&eviction("chat-2"))
+            .by_row(7)
+            .saying("short of members (2 should stay, but only 1 would");
         cluster.admit(&cluster.scale(1)).by_row(7).finding(&["too-few-stay"]);
     }
     let growing = Cluster::new(Persistent, 3).with(|it| it.fleet.set("status.desiredReplicas", 4));
-    growing.admit(&eviction("chat-2")).by_row(7).saying("3 should stay, and 2 would");
+    growing.admit(&eviction("chat-2")).by_row(7).saying("3 should stay, but only 2 would");
 }
 
 #[test]
@@ -150,7 +153,7 @@ fn a_surplus_pod_doesnt_stand_in_for_a_survivor() {
         let mut cluster = Cluster::new(layout, 4).with(|it| it.resize(3));
         cluster.unready(3);
         cluster.pods.remove(0);
-        cluster.admit(&eviction("chat-3")).by_row(7).saying("3 should stay, and 2 would");
+        cluster.admit(&eviction("chat-3")).by_row(7).saying("3 should stay, but only 2 would");
     }
 }
 
