@@ -28,6 +28,7 @@ jobs:
           version=${GITHUB_REF_NAME#v}
           test "$(cargo metadata --no-deps --format-version 1 | jq -r '[.packages[].version] | unique[]')" = "$version"
           test "$(jq -r .version wasm/package.json)" = "$version"
+          test "$(yq .version host/chart/Chart.yaml)" = "$version"
           test "$(yq .appVersion host/chart/Chart.yaml)" = "$version"
       - name: Collect the modules, the npm tarball and the chart
         run: |
@@ -35,6 +36,7 @@ jobs:
           cp wasm/dist/celld_state.wasm release/
           tar -czf "release/celld-state-$GITHUB_REF_NAME-modules.tar.gz" LICENSE-* -C wasm dist
           npm pack ./wasm --pack-destination release
+          IMAGE=ghcr.io/${GITHUB_REPOSITORY,,} yq --inplace '.image.repository = strenv(IMAGE)' host/chart/values.yaml
           helm package host/chart --destination chart
           mv chart/*.tgz "release/celld-state-$GITHUB_REF_NAME-chart.tgz"
       - uses: actions/upload-artifact@v4

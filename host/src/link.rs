@@ -1,4 +1,4 @@
-//! Times calls that share one link.
+//! What the calls of a poll share: one link, whose lanes they take in turn and whose time they divide.
 //!
 //! On a slow link, calls that start together all finish late together, through no fault of any
 //! node. So a call's time limit is on the time that it would take with the link to itself: its

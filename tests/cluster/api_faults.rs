@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use celld_state_sim::Fault;
 use celld_state_tests::{
     cluster::{
-        ApiFault::{Delay, Hang, HangHalfway, Reset, Status, Throttle},
+        ApiFault::{Delay, Foreign, Hang, HangHalfway, Reset, Status, Throttle},
         FaultyApi, Fleet, Guard, Layout, Namespace, User,
     },
     review,
@@ -49,6 +49,30 @@ async fn no_passing_fault_lets_an_eviction_through() {
         api.fail_next(faults);
         is_denied_on_the_evidence(0).await;
     }
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn an_answer_that_is_no_list_of_pods_is_not_an_empty_one() {
+    let namespace = Namespace::new().await;
+    let (guard, api) = Guard::behind_faults(&namespace, &[]).await;
+    let fleet = namespace.fleet("chat", Layout::Persistent, 3).await;
+    api.plan(|url| url.contains("/pods?").then_some(Foreign));
+    assert_eq!(refusal(fleet[0].evict().await), 429);
+    let cause = guard.webhook.log().pop().unwrap()["cause"].to_string();
+    assert!(cause.contains("missing field `items`"), "{cause}");
+}
+
+#[tokio::test]
+#[ignore = "needs a control plane: run tests/run"]
+async fn budgets_that_cannot_be_listed_in_time_cost_only_a_warning() {
+    let namespace = Namespace::new().await;
+    let (guard, api) = Guard::behind_faults(&namespace, &[]).await;
+    let fleet = namespace.fleet("chat", Layout::Persistent, 3).await;
+    api.plan(|url| url.contains("/poddisruptionbudgets").then_some(Hang));
+    fleet[0].evict().await.unwrap();
+    let cause = guard.webhook.log().pop().unwrap()["cause"].to_string();
+    assert!(cause.contains("couldn't look for a PodDisruptionBudget"), "{cause}");
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use celld_state_tests::{
     net::fresh_loopback,
     pki::connector,
     review,
-    run::{Ran, eventually, spawn},
+    run::{Ran, eventually, signal, spawn},
     webhook::Connection,
 };
 use serde_json::Value;
@@ -144,9 +144,7 @@ async fn it_serves_a_review_as_the_charts_user_under_the_charts_arguments() {
     let response =
         ask(&chart, (ip, 10250).into(), &review::eviction(&namespace.name, &fleet[0].name)).await;
     // On SIGTERM buildah ends the server, while SIGKILL would leave that running.
-    let mut stop = Command::new("sh");
-    stop.args(["-c", "kill $0", &server.id().unwrap().to_string()]);
-    Ran::of(stop).await.exits(0);
+    signal("TERM", server.id().unwrap());
     Ran::finish(server).await;
 
     assert_eq!(response["status"]["code"], 429, "{response}");

@@ -26,6 +26,6 @@ async fn every_node_ends_up_on_the_new_api() {
         fs::write(folder.path().join("next"), line).unwrap();
         fs::rename(folder.path().join("next"), folder.path().join(worker).join("version")).unwrap();
     }
-    Ran::finish(pipeline).await.exits(0).says("since the baseline, with the co-hosted `api`");
+    Ran::finish(pipeline).await.exits(0).says("since the baseline, including the co-hosted `api`");
     assert!(fleet.iter().all(|node| node.model().co_hosted_version("api") == Some("a2")));
 }

@@ -144,7 +144,7 @@ async fn the_variable_stands_in_for_a_fleet_and_beside_one_the_flag_gives_only_t
 async fn each_fault_of_the_pointer_has_its_own_reason() {
     let (bucket, fleet) = settled(1).await;
     let overtaken = status(&bucket, &format!("--expect-version {NEW}")).await;
-    report(overtaken.says("another deploy has overtaken this one"), 1, "Overtaken");
+    report(overtaken.says("has overtaken the expected version"), 1, "Overtaken");
 
     let gate = fleet[0].hold();
     let (ran, ()) = tokio::join!(status(&bucket, ""), async {

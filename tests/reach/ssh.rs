@@ -6,7 +6,7 @@ use celld_state_sim::{Fault, Model, Node};
 use celld_state_tests::{
     binary,
     net::fresh_loopback,
-    run::{Ran, until},
+    run::{Ran, signal, until},
     sshd::{Sshd, USER},
 };
 use tokio::io::AsyncWriteExt;
@@ -27,12 +27,6 @@ async fn status(sshd: &Sshd, flags: &str) -> Ran {
 fn is_gone(sshd: &Sshd) -> bool {
     let files = fs::read_dir(sshd.client().join("tmp")).unwrap().count();
     sshd.client_processes().is_empty() && files == 0
-}
-
-async fn kill(signal: &str, id: &str) {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("kill -{signal} {id}")]);
-    Ran::of(shell).await.exits(0);
 }
 
 #[tokio::test]
@@ -102,7 +96,7 @@ async fn a_wait_logs_in_once_and_again_only_when_the_login_is_lost() {
 
     let processes = sshd.client_processes();
     let (id, _) = processes.iter().find(|(_, line)| line.contains("/ssh -F")).unwrap();
-    kill("KILL", id).await;
+    signal("KILL", id.parse().unwrap());
     until("a second login", async || sshd.logins() == 2).await;
     fleet.deploy(NEW);
     fleet.settle();
@@ -120,13 +114,13 @@ async fn no_process_is_left_however_we_end_and_whatever_the_config_says() {
         RemoteCommand touch {0}\nPermitLocalCommand yes\nLocalCommand touch {0}",
         marker.display()
     ));
-    for signal in ["INT", "TERM", "KILL"] {
+    for name in ["INT", "TERM", "KILL"] {
         let gate = fleet[0].hold();
         let line = format!("status --read-timeout 1m --via ssh --node {}", named("a", &fleet[0]));
         let status = Running::start(through(&sshd, &line));
         gate.reached().await;
         assert!(!is_gone(&sshd));
-        kill(signal, &status.child.id().unwrap().to_string()).await;
+        signal(name, status.child.id().unwrap());
         status.finish().await;
         until("all is gone", async || is_gone(&sshd)).await;
     }

@@ -36,6 +36,13 @@ pub fn spawn(command: Command) -> Child {
     command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"))
 }
 
+/// Sends a signal, such as `TERM`, to a process that the test started.
+#[track_caller]
+pub fn signal(name: &str, process: u32) {
+    let kill = Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status();
+    assert!(kill.unwrap().success());
+}
+
 /// Makes `inner` the last arguments of `outer`, and gives `outer` its variables.
 pub fn wrap(outer: &mut Command, inner: &Command) {
     outer.arg(inner.get_program()).args(inner.get_args());

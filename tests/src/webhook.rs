@@ -26,7 +26,7 @@ use tokio_rustls::client::TlsStream;
 use crate::{
     celld_state,
     pki::{Authority, Pair, connector},
-    run::eventually,
+    run::{eventually, signal},
     with_kubeconfig,
 };
 
@@ -94,8 +94,7 @@ impl Webhook {
 
     /// Sends it SIGTERM.
     pub fn terminate(&self) {
-        let kill = Command::new("sh").args(["-c", "kill $0", &self.pid().to_string()]).status();
-        assert!(kill.unwrap().success());
+        signal("TERM", self.pid());
     }
 
     /// Waits for it to end.

@@ -75,3 +75,21 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: shop, fleet: cart, kind: Deployment, severity: warning}
             exp_annotations: {summary: The fleet shop/cart has not been seen to converge for 10 minutes}
+      - {alertname: CelldFleetsUnseen, eval_time: 20m}
+
+  - name: a cluster without fleets is quiet, until its list fails or the dashboard is down
+    interval: 1m
+    input_series:
+      - series: celld_state_all_fleets_listed{job="all"}
+        values: 1x19 0x19 stale
+    alert_rule_test:
+      - {alertname: CelldFleetsUnseen, eval_time: 34m}
+      - alertname: CelldFleetsUnseen
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {job: all, severity: warning}
+            exp_annotations: &unseen
+              summary: The celld-state dashboard has been down, or unable to list every fleet, for 15 minutes
+      - alertname: CelldFleetsUnseen
+        eval_time: 55m
+        exp_alerts: [{exp_labels: {severity: warning}, exp_annotations: *unseen}]

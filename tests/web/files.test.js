@@ -133,7 +133,7 @@ test("the responses of three nodes all show, and whether they agree, as inspect 
     assert.deepEqual(await page.locator("#files h2").allInnerTexts(), names);
     const [, said] = run(BINARY, ["inspect", ...names], { cwd }).match(/Together: t(.*)/);
     assert.equal(await page.locator("#cause").innerText(), `T${said.replaceAll("`", "")}.`);
-    assert.match(said, /no verdict, as their age is unknown/);
+    assert.match(said, /not a verdict on the fleet/);
     assert.equal(await greens(page), 0);
     await fleet.steer("2 deploy v2");
   }

@@ -27,7 +27,7 @@ async function agreesWithReplay(page, verdict, cause = "") {
 
 test("a rollout, then a node dies, then the server dies and comes back", async (t) => {
   const { fleet, server, page } = await watchFleet(t);
-  await agreesWithReplay(page, "True · Converged", "nobody said which version was wanted");
+  await agreesWithReplay(page, "True · Converged", "no version was named as the expected one");
   assert.equal(await figure(page, "Expected version"), "None given");
   assert.match(await figure(page, "Evidence"), /^\d+ s old$/);
 

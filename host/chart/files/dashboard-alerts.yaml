@@ -14,3 +14,10 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The whole fleet {{ with $labels.fleet }}{{ $labels.namespace }}/{{ . }} {{ end }}runs another version than {{ $labels.version }}
+      - alert: CelldFleetsUnseen
+        # The two rules above are silent then.
+        expr: celld_state_all_fleets_listed == 0 or absent({__name__=~"celld_state_(condition|all_fleets_listed)"})
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The celld-state dashboard has been down, or unable to list every fleet, for 15 minutes

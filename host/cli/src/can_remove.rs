@@ -19,13 +19,13 @@ use crate::{
 pub(crate) struct Args {
     /// The member's name or address, as `status` shows it
     member: String,
-    /// Ask about a scale-in, which also needs room, and not about a restart
+    /// Ask about removing MEMBER permanently instead of restarting it. The others must then have room
     #[arg(long)]
     for_good: bool,
     /// How many cells a member that stays may be restoring [default: the celld-state/max-restoring annotation, or 8]
     #[arg(long, value_name = "N")]
     max_restoring: Option<u64>,
-    /// The right version: others that share the member's wrong one then don't hold it up
+    /// The version that the fleet should run. If MEMBER runs another, members on that same one don't block it
     #[arg(long, value_name = "VERSION", value_parser = NonEmptyStringValueParser::new())]
     expect_version: Option<String>,
     /// Wait this long for a yes

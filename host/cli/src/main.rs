@@ -31,7 +31,7 @@ use crate::{args::Common, output::Exit};
 #[command(
     name = "celld-state",
     version,
-    after_help = "Exit status: 0 True, 1 False, 2 a wrong call, 3 Unknown.\n\nTry `celld-state demo`."
+    after_help = "Exit status: 0 True, 1 False, 2 a usage error, 3 Unknown.\n\nTry `celld-state demo`."
 )]
 struct Cli {
     #[command(subcommand)]

@@ -39,6 +39,14 @@ pub(crate) async fn status(mut fleets: Fleets, common: &Common) -> anyhow::Resul
             "No fleet in {place}: no CelldFleet, and no workload with the label `celld-state/guard=true`."
         ));
     }
-    let statuses = reports.iter().map(|report| report.condition.status);
-    Ok(Status::overall(statuses.chain(failures.iter().map(|_| Status::Unknown))).into())
+    Ok(overall(&reports, &failures).into())
+}
+
+/// The status of them all. A fleet that a failure may hide counts as `Unknown`.
+pub(crate) fn overall<'a>(
+    reports: impl IntoIterator<Item = &'a Report>,
+    failures: &[String],
+) -> Status {
+    let statuses = reports.into_iter().map(|report| report.condition.status);
+    Status::overall(statuses.chain(failures.iter().map(|_| Status::Unknown)))
 }

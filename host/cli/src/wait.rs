@@ -29,10 +29,10 @@ pub(crate) struct Args {
     /// The pause between polls
     #[arg(long, value_name = "TIME", default_value = "1s", value_parser = interval)]
     interval: Duration,
-    /// How long the verdict must hold, as after a rollback that overtakes a deploy
+    /// How long the fleet must stay converged. Use it after a rollback, when a node may still be loading the bad deploy
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = parse_duration)]
     settle: Duration,
-    /// Pass only once each member has adopted, restarted or joined since `status --record` saved this
+    /// A file from `status --record`. Pass only when every member has reloaded, restarted or joined since it was saved
     #[arg(long, value_name = "EVIDENCE")]
     since: Option<PathBuf>,
     #[command(flatten)]

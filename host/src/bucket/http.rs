@@ -90,7 +90,7 @@ fn failure(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> HttpEr
 fn peer(url: &Uri) -> String {
     let for_credentials = ["/latest/api/token", "/computeMetadata/", "/metadata/identity/"];
     match for_credentials.iter().any(|path| url.path().starts_with(path)) {
-        true => "the machine's metadata service, and the environment has no credentials".into(),
+        true => "the machine's metadata service (the environment has no credentials)".into(),
         false => url.authority().map(ToString::to_string).unwrap_or_default(),
     }
 }

@@ -51,9 +51,14 @@ impl Answers {
         Self { api, calls: Arc::default() }
     }
 
-    /// Asks all of `queries` at once, and fills their slots by the deadline.
-    pub(super) async fn fill(&self, objects: &mut Objects, queries: &[Query], window: Window) {
-        for reply in join_all(queries.iter().map(|query| self.reply(query, window))).await {
+    /// Asks all of `queries` at once, and fills each one's slot within its `window`.
+    pub(super) async fn fill(
+        &self,
+        objects: &mut Objects,
+        queries: &[Query],
+        window: impl Fn(&Query) -> Window,
+    ) {
+        for reply in join_all(queries.iter().map(|query| self.reply(query, window(query)))).await {
             reply.store(objects);
         }
     }

@@ -8,10 +8,10 @@ use std::{
 
 use celld_state::{
     DEFAULT_MAX_RESTORING, Target,
-    admission::{Decision, Facts, Ledger, Mode, Stage, Step},
-    kubernetes::{FleetRef, Lookup},
+    admission::{Decision, Facts, Ledger, MAX_REVIEW_TIME, Mode, Stage, Stake, Step},
+    kubernetes::{FleetRef, Lookup, Query},
 };
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep};
 
 use super::{
     Cluster,
@@ -20,8 +20,6 @@ use super::{
 };
 use crate::{Client, EngineError, budget::lock, clock};
 
-/// The API server waits no longer than this for a webhook.
-const MAX_TIMEOUT: Duration = Duration::from_secs(30);
 /// What is left of the API server's time when we stop trying to learn whether a fleet is concerned.
 const MARGIN: Duration = Duration::from_millis(1500);
 
@@ -66,48 +64,39 @@ impl Guard {
     ///
     /// On an error, fail the call and let the webhook's `failurePolicy` decide.
     pub async fn review(&self, review: &[u8], timeout: Duration) -> Result<Decision, EngineError> {
+        let timeout = timeout.min(MAX_REVIEW_TIME);
         // The API server rounds its figure up, and the answer has yet to travel.
-        let (began, timeout) = (Instant::now(), timeout.min(MAX_TIMEOUT));
-        let longest = timeout.saturating_sub(MARGIN).clamp(timeout * 3 / 5, timeout * 17 / 20);
-        let decision = self.decide(review, began + timeout * 3 / 5, began + longest);
-        timeout_at(began + timeout * 9 / 10, decision).await.unwrap_or(Err(EngineError::Deadline))
+        let decision = self.decide(review, Deadlines::within(timeout));
+        tokio::time::timeout(timeout * 9 / 10, decision).await.unwrap_or(Err(EngineError::Deadline))
     }
 
-    /// After the deadline every look-up fails at once, and the policy makes do without.
-    ///
-    /// The Pod and its owners have until `last_chance`: without them the call fails, and a failed
-    /// call usually lets the request through.
-    async fn decide(
-        &self,
-        review: &[u8],
-        deadline: Instant,
-        last_chance: Instant,
-    ) -> Result<Decision, EngineError> {
+    async fn decide(&self, review: &[u8], deadlines: Deadlines) -> Result<Decision, EngineError> {
         let (mode, max_restoring) = (self.mode, self.max_restoring);
         let mut open =
             self.ledger().open(Facts { mode, max_restoring, ..Facts::new(clock::now()) });
         // After `open`, so that no answer is from before a removal that the ledger counts as past.
-        let mut window = Window { since: Instant::now(), deadline };
+        let mut since = Instant::now();
+        let windows = |stage: Stage, since| {
+            move |query: &Query| Window { since, deadline: deadlines.of(stage.stake(query.slot)) }
+        };
         loop {
             self.ledger().refresh(&mut open, clock::now());
             match self.client.engine.admit(review, &open.facts).await? {
                 Step::Get { stage, query, also: mut queries } => {
-                    let identifies = stage == Stage::Opening && query.label_selector.is_none();
-                    let deadline = if identifies { last_chance } else { deadline };
                     queries.push(query);
                     let objects = open.facts.objects_mut(stage);
-                    self.answers.fill(objects, &queries, Window { deadline, ..window }).await;
+                    self.answers.fill(objects, &queries, windows(stage, since)).await;
                 }
                 Step::Read { fleet, targets, then } => {
                     let start = || self.start_reads(&fleet, targets.clone());
                     let reads = self.ledger().poll(&mut open, &fleet, clock::now(), start);
                     // The member that leaves may be the one that hangs, and must not use up the review.
-                    let now = Instant::now();
-                    let cut_off = now + deadline.saturating_duration_since(now) * 3 / 4;
-                    let (readings, ended) = reads.until(cut_off, &targets).await;
-                    window.since = window.since.max(ended);
+                    let (readings, ended) =
+                        reads.until(deadlines.after_quarters(3), &targets).await;
+                    since = since.max(ended);
                     if let Lookup::Found(_) = readings {
-                        self.answers.fill(&mut open.facts.closing, &then, window).await;
+                        let closing = &mut open.facts.closing;
+                        self.answers.fill(closing, &then, windows(Stage::Closing, since)).await;
                     }
                     open.facts.readings = Some(readings);
                 }
@@ -116,7 +105,7 @@ impl Guard {
                         return Ok(*decision);
                     }
                     // Another removal got in first, and no answer from before it will do.
-                    window.since = Instant::now();
+                    since = Instant::now();
                 }
             }
         }
@@ -137,6 +126,36 @@ impl Guard {
             guard.ledger().expire(clock::now());
         });
         reads
+    }
+}
+
+/// When a review stops waiting. After that a look-up fails at once, and the policy does without it.
+#[derive(Clone, Copy)]
+struct Deadlines {
+    for_evidence: Instant,
+    /// For what shows whether the request is about a fleet.
+    last_chance: Instant,
+}
+
+impl Deadlines {
+    fn within(timeout: Duration) -> Self {
+        let (now, usual) = (Instant::now(), timeout * 3 / 5);
+        let longest = timeout.saturating_sub(MARGIN).clamp(usual, timeout * 17 / 20);
+        Self { for_evidence: now + usual, last_chance: now + longest }
+    }
+
+    fn of(self, stake: Stake) -> Instant {
+        match stake {
+            Stake::Call => self.last_chance,
+            Stake::Removal => self.for_evidence,
+            Stake::Warning => self.after_quarters(1),
+        }
+    }
+
+    /// When this many quarters of the time that is left for evidence will have passed.
+    fn after_quarters(self, quarters: u32) -> Instant {
+        let now = Instant::now();
+        now + self.for_evidence.saturating_duration_since(now) * quarters / 4
     }
 }
 

@@ -1,5 +1,7 @@
 //! The reads of a fleet's members that several reviews wait for, each for as long as it can.
 
+use std::collections::HashSet;
+
 use celld_state::{Failure, FailureKind, Reading, Target, kubernetes::Lookup};
 use tokio::{
     sync::watch,
@@ -66,7 +68,8 @@ impl Reads {
         if readings.is_empty() {
             return (Lookup::Failed(format!("the nodes gave {TOO_SLOW}")), Instant::now());
         }
-        let silent = targets.iter().filter(|it| readings.iter().all(|got| got.member != it.uid));
+        let answered: HashSet<_> = readings.iter().map(|reading| &reading.member).collect();
+        let silent = targets.iter().filter(|target| !answered.contains(&target.uid));
         let timed_out = Vec::from_iter(silent.map(|target| Reading {
             member: target.uid.clone(),
             received_at: clock::now(),

@@ -30,6 +30,8 @@ pub enum ApiFault {
     Throttle,
     /// This status, with no body.
     Status(u16),
+    /// 200, with JSON that isn't the API server's.
+    Foreign,
     /// The connection is reset.
     Reset,
     /// No answer, ever.
@@ -131,6 +133,9 @@ async fn relay(
             return Ok(head.status(429).header("retry-after", 1).body(empty)?);
         }
         Some(ApiFault::Status(status)) => return Ok(head.status(status).body(empty)?),
+        Some(ApiFault::Foreign) => {
+            return Ok(head.body(Full::from(r#"{"message":"please log in"}"#).boxed())?);
+        }
         Some(ApiFault::Reset) => bail!("reset"),
         Some(ApiFault::Hang) => pending().await,
         _ => {}

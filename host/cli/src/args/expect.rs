@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use celld_state::Expect;
+use celld_state::{Deployed, Expect};
 use clap::builder::NonEmptyStringValueParser;
 
-use crate::deploy::DeployOutput;
+use crate::{deploy::DeployOutput, output::note};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Expected version")]
@@ -41,10 +41,13 @@ impl ExpectArgs {
         }
     }
 
+    /// What any of the flags asks for, where there is no proof of a reload to be had.
     pub(crate) async fn expect(self) -> anyhow::Result<Expect> {
-        match self.deploy_output() {
-            Some(output) => Ok(output.end().await?.expect),
-            None => Ok(self.named()),
+        let Some(output) = self.deploy_output() else { return Ok(self.named()) };
+        let Deployed { expect, several } = output.end().await?;
+        if several {
+            note("the output holds several deploys, and only `wait` checks more than the last");
         }
+        Ok(expect)
     }
 }

@@ -101,7 +101,7 @@ impl FleetArgs {
         }
         if let Some(name) = fleet.ambiguous_host().await {
             bail!(
-                "--node {name} has several addresses, so it may lead to any node. If each is a \
+                "--node {name} has several addresses, so it may be a load balancer. If each is a \
                  member, use --resolve with --expect-nodes"
             );
         }

@@ -4,7 +4,6 @@ use std::sync::atomic::AtomicU64;
 
 use celld_state::{NodeRow, Sample, Status, kubernetes::FleetRef};
 use prometheus_client::{
-    encoding::text::encode,
     metrics::{
         family::Family,
         gauge::{ConstGauge, Gauge},
@@ -16,6 +15,7 @@ use super::{
     document::Document,
     subject::{Judged, Seen},
 };
+use crate::serve;
 
 type Labels = Vec<(&'static str, String)>;
 
@@ -89,9 +89,7 @@ pub(super) fn document(seen: &Seen) -> Document {
     let mut gauges = Gauges { registry, fleets };
     gauges.of_fleets();
     gauges.of_members();
-    let mut text = String::new();
-    encode(&mut text, &gauges.registry).expect("a string takes any write");
-    Document::new("application/openmetrics-text; version=1.0.0; charset=utf-8", text)
+    Document::new(serve::OPEN_METRICS, serve::metrics(&gauges.registry))
 }
 
 /// A StatefulSet and a Deployment may have one name, so the kind is needed too.

@@ -74,7 +74,12 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
         export::write(&folder)?;
         return Ok(Exit::True);
     }
-    let token = args.token_file.map(Token::follow).transpose()?;
+    let log = tracing_subscriber::fmt().without_time().with_target(false);
+    log.with_writer(std::io::stderr).log_internal_errors(false).init();
+    let token = match args.token_file {
+        Some(path) => Some(Token::follow(path).await?),
+        None => None,
+    };
     let access = Access::new(args.listen, args.allow_host, token)?;
     let expect = args.expect.expect().await?;
     let subject = if args.all.is_given() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use celld_state::{Condition, Evidence, Expected, Reason, Timestamp, kubernetes::FleetRef};
+use celld_state::{Condition, Evidence, Expected, Reason, Status, Timestamp, kubernetes::FleetRef};
 use serde::Serialize;
 
 use super::{
@@ -11,6 +11,7 @@ use super::{
     round::Round,
     subject::{Judged, Overview},
 };
+use crate::overview::overall;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +32,7 @@ enum Content<'a> {
     },
     Overview {
         namespace: Option<&'a str>,
+        status: Status,
         fleets: Vec<Summary<'a>>,
         failures: &'a [String],
     },
@@ -61,8 +63,9 @@ pub(super) fn fleet<'a>(round: &Round, judged: &'a Judged) -> &'a Document {
 pub(super) fn overview<'a>(round: &Round, all: &'a Overview) -> &'a Document {
     let Overview { namespace, fleets, failures, for_page, .. } = all;
     for_page.get_or_init(|| {
+        let status = overall(fleets.iter().map(|fleet| &fleet.report), failures);
         let (namespace, fleets) = (namespace.as_deref(), fleets.iter().map(summary).collect());
-        document(round, Duration::ZERO, Content::Overview { namespace, fleets, failures })
+        document(round, Duration::ZERO, Content::Overview { namespace, status, fleets, failures })
     })
 }
 

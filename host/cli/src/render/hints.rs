@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use celld_state::{FailureKind, Finding, FleetFinding, RemovalReport, Report};
+use celld_state::{FailureKind, Finding, FleetFinding, Reason, RemovalReport, Report};
 
 /// Each hint that fits one of the findings, once.
 pub(super) fn for_findings(findings: &[FleetFinding]) -> Vec<&'static str> {
@@ -17,10 +17,10 @@ pub(super) fn for_removal(report: &RemovalReport) -> Vec<&'static str> {
              annotation celld-state/max-restoring",
         ),
         Finding::OffVersion { expected: None, .. } => Some(
-            "--expect-version tells which version is the wrong one, and members on that may go",
+            "name the right version with --expect-version, and members on another may go first",
         ),
         Finding::NoRoom { .. } | Finding::NobodyStays if report.for_good => {
-            Some("--for-good needs others with room; without it, the question is about a restart")
+            Some("--for-good needs room on other members; leave it out to ask about a restart")
         }
         finding => for_finding(finding),
     };
@@ -35,6 +35,9 @@ fn for_finding(finding: &Finding) -> Option<&'static str> {
     match finding {
         Finding::Unreadable { failure, .. } => for_failure(*failure),
         Finding::SeveralMachines => Some("if each address is a member, use --resolve"),
+        Finding::PointerMissing => {
+            Some("the bucket's URL must be the one that the nodes use, with the same prefix")
+        }
         Finding::NoHost => Some("name the host with --via ssh://[USER@]HOST[:PORT]"),
         Finding::AllTimedOut => Some("allow it in a NetworkPolicy, or use --via port-forward"),
         _ => None,
@@ -49,6 +52,6 @@ pub(super) fn for_failure(failure: FailureKind) -> Option<&'static str> {
 pub(crate) fn failed_adoption(report: &Report) -> Option<&'static str> {
     let findings = report.all_findings();
     let stayed = findings.iter().any(|it| matches!(it.finding, Finding::OffVersion { .. }));
-    (stayed && !report.is_hopeless())
+    (stayed && !report.is_hopeless() && report.condition.reason != Reason::Overtaken)
         .then_some("if a node stayed on the old version, the reason is in that node's log")
 }

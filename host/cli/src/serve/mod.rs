@@ -1,16 +1,12 @@
 //! The server behind every listener. No client can take unbounded memory, descriptors or time from it.
 
 mod connections;
+pub(crate) mod reload;
 
 use std::{convert::Infallible, io, net::SocketAddr, time::Duration};
 
 use anyhow::Context;
-use axum::{
-    Router,
-    http::header::CONTENT_TYPE,
-    response::{IntoResponse, Response},
-    serve::Listener,
-};
+use axum::{Router, serve::Listener};
 use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
@@ -137,10 +133,11 @@ async fn serve<S: AsyncRead + AsyncWrite + 'static>(
     let _ = shutdown.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service)).await;
 }
 
-/// The answer to a Prometheus scrape.
-pub(crate) fn metrics(registry: &Registry) -> Response {
+pub(crate) const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+/// The body of the answer to a Prometheus scrape.
+pub(crate) fn metrics(registry: &Registry) -> String {
     let mut text = String::new();
     encode(&mut text, registry).expect("a string takes any write");
-    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
-        .into_response()
+    text
 }

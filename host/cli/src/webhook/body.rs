@@ -6,14 +6,14 @@ use axum::{
     body::{Body, HttpBody},
     http::StatusCode,
 };
-use celld_state::admission::MAX_REVIEW_BYTES;
+use celld_state::admission::{MAX_REVIEW_BYTES, MAX_REVIEW_TIME};
 use http_body_util::{BodyExt, Limited};
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
     time::timeout,
 };
 
-use super::{DEFAULT_TIMEOUT, validate::Failed};
+use super::validate::Failed;
 
 /// A review up to this size never waits behind large ones. The cap on connections bounds these.
 const SMALL_BYTES: usize = 128 << 10;
@@ -36,7 +36,7 @@ impl Bodies {
 
     /// Leaves a part of `allowed`, the time that the API server will wait, for the decision.
     pub(super) async fn read(&self, body: Body, allowed: Duration) -> Result<Review<'_>, Failed> {
-        let allowed = allowed.min(3 * DEFAULT_TIMEOUT);
+        let allowed = allowed.min(MAX_REVIEW_TIME);
         let declared = body.size_hint().exact().map(|it| it.try_into().unwrap_or(usize::MAX));
         let share = match declared {
             Some(..=SMALL_BYTES) => 0,

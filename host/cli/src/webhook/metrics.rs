@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use axum::response::Response;
+use axum::{
+    http::header::CONTENT_TYPE,
+    response::{IntoResponse, Response},
+};
 use celld_state::{
     Reading,
     admission::{Decision, Outcome, RequestKind},
@@ -65,7 +68,7 @@ impl Metrics {
     }
 
     pub(super) fn scrape(&self) -> Response {
-        serve::metrics(&self.registry)
+        ([(CONTENT_TYPE, serve::OPEN_METRICS)], serve::metrics(&self.registry)).into_response()
     }
 
     fn count(&self, decision: Option<(RequestKind, Outcome)>, amount: u64) {

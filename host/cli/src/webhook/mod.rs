@@ -4,7 +4,6 @@ mod body;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod metrics;
-mod reload;
 mod secret_path;
 mod tls;
 mod validate;
@@ -21,6 +20,7 @@ use std::{
 };
 
 use axum::{Router, http::StatusCode, routing::get};
+use celld_state::admission::MAX_REVIEW_TIME;
 
 use self::{metrics::Metrics, secret_path::SecretPath};
 use crate::{
@@ -36,7 +36,7 @@ pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The API server opens a connection for each concurrent review. No review lasts over 30 seconds,
 /// and Kubernetes kills the process after that by default.
 const REVIEWS: Limits =
-    Limits { connections: 512, grace: Duration::from_secs(1), drain: Duration::from_secs(30) };
+    Limits { connections: 512, grace: Duration::from_secs(1), drain: MAX_REVIEW_TIME };
 /// A probe waits only a second, so the queue before it must move fast.
 const PROBES: Limits =
     Limits { connections: 64, grace: Duration::from_millis(25), drain: Duration::ZERO };

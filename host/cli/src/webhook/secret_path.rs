@@ -8,7 +8,7 @@ use std::{ops::RangeInclusive, path::PathBuf, sync::Arc};
 use anyhow::ensure;
 use subtle::ConstantTimeEq;
 
-use super::reload::{File, Reloaded};
+use crate::serve::reload::{File, Reloaded};
 
 const OPEN_PATH: &str = "/validate";
 const LENGTH: RangeInclusive<usize> = 16..=128;

@@ -11,7 +11,7 @@ use rustls::{
 };
 use tokio_rustls::TlsAcceptor;
 
-use super::reload::{File, Reloaded};
+use crate::serve::reload::{File, Reloaded};
 
 pub(super) async fn watch(
     chain: PathBuf,

@@ -59,7 +59,7 @@ fn an_expected_version_breaks_a_tie() {
     let fleet = stock(4);
     fleet[2..].iter().for_each(|node| node.update(|node| node.deploy(NEW)));
     fleet.settle();
-    ask(&fleet, "").run().exits(1).prints("hint: --expect-version");
+    ask(&fleet, "").run().exits(1).prints("hint: name the right version with --expect-version");
     ask(&fleet, "--expect-version").arg(NEW).run().exits(0);
     ask(&fleet, "--expect-version").arg(OLD).run().exits(1);
 }

@@ -139,7 +139,7 @@ fn a_script_that_fails_after_the_co_hosted_worker_is_false_at_once() {
 fn an_expected_version_alone_passes_and_names_what_it_doesnt_vouch_for() {
     for engine in ENGINES {
         let outcome = wait(&co_hosting(), engine, &format!("--expect-version {OLD}")).run();
-        outcome.exits(0).prints("doesn't vouch for the co-hosted `api`");
+        outcome.exits(0).prints("the co-hosted `api` went unchecked");
     }
 }
 

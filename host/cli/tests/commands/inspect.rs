@@ -73,9 +73,7 @@ fn several_responses_are_compared_but_not_judged() {
     let (newer, empty) = (scratch.file("newer", moved.body(0)), scratch.file("empty", ""));
     let together = |files: &[&PathBuf]| call("inspect").args(files).run();
 
-    together(&[&a, &b])
-        .exits(0)
-        .prints(&format!("the 2 files agree on `{OLD}`; this is no verdict"));
+    together(&[&a, &b]).exits(0).prints(&format!("the 2 files agree on `{OLD}`; files may be old"));
     together(&[&a, &b, &newer]).exits(0).prints("the 3 files disagree").prints("newer: on `v2`");
     together(&[&a, &empty]).exits(1).prints("can't tell whether the 2 files agree");
     assert!(!together(&[&a]).stdout.contains("agree"));

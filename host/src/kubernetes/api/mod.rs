@@ -5,7 +5,10 @@ mod retry;
 
 use std::{sync::Arc, time::Duration};
 
-use celld_state::kubernetes::{Lookup, Objects, Query, Slot};
+use celld_state::{
+    admission::{Stage, Stake},
+    kubernetes::{Lookup, Objects, Query, Slot},
+};
 use hyper::StatusCode;
 use serde::{Deserialize, de::DeserializeOwned};
 use tokio::{
@@ -20,8 +23,8 @@ use crate::transport::root_cause;
 const PAGE_SIZE: &str = "500";
 /// For one query, with all its pages.
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// The verdict doesn't need metrics, so it doesn't wait long for them.
-const METRICS_TIMEOUT: Duration = Duration::from_secs(3);
+/// No verdict needs metrics or budgets, so none waits long for them.
+const EXTRAS_TIMEOUT: Duration = Duration::from_secs(3);
 /// For a caller without a deadline, who would rather hear the cause soon.
 const RETRIES: usize = 4;
 /// Each call in progress holds a connection.
@@ -43,9 +46,12 @@ enum Miss {
 }
 
 #[derive(Deserialize)]
+#[serde(bound = "T: DeserializeOwned")]
 struct Page<T> {
     #[serde(default)]
     metadata: PageMetadata,
+    /// It may be null but not absent, or any other JSON from a proxy would read as an empty list.
+    #[serde(deserialize_with = "Option::deserialize")]
     items: Option<Vec<T>>,
 }
 
@@ -90,7 +96,11 @@ impl Api {
 
     /// Fills the query's slot.
     pub(super) async fn answer(&self, query: &Query, objects: &mut Objects) {
-        let timeout = if query.slot == Slot::Metrics { METRICS_TIMEOUT } else { TIMEOUT };
+        let timeout = if Stage::Closing.stake(query.slot) == Stake::Warning {
+            EXTRAS_TIMEOUT
+        } else {
+            TIMEOUT
+        };
         let patience = Patience { deadline: Instant::now() + timeout, retries: RETRIES };
         Call { api: self, query, patience }.reply().await.store(objects);
     }

@@ -3,16 +3,18 @@
 //! When a host behind the API server's load balancer dies, every connection to it goes silent and
 //! none is closed. kube's client can't be told to drop its connections, so a new one takes its place.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use k8s_openapi::jiff::Timestamp;
 use tokio::sync::OnceCell;
+
+use crate::budget::lock;
 
 /// Makes a client with no connections. It may block, as it runs the kubeconfig's exec plugin.
 pub(super) type Connect = Arc<dyn Fn() -> Option<kube::Client> + Send + Sync>;
 
 pub(super) struct Pool {
-    current: Mutex<Arc<Generation>>,
+    current: Arc<Mutex<Arc<Generation>>>,
     connect: Option<Connect>,
 }
 
@@ -30,15 +32,11 @@ impl Generation {
 
 impl Pool {
     pub(super) fn new(client: kube::Client, connect: Option<Connect>) -> Self {
-        Self { current: Mutex::new(Generation::new(client)), connect }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Arc<Generation>> {
-        self.current.lock().expect("nothing panics under this lock")
+        Self { current: Mutex::new(Generation::new(client)).into(), connect }
     }
 
     pub(super) fn current(&self) -> Arc<Generation> {
-        self.lock().clone()
+        lock(&self.current).clone()
     }
 
     /// The current client, renewed first if its certificate has expired.
@@ -51,14 +49,16 @@ impl Pool {
     }
 
     /// Sends later calls over new connections. Those in progress keep theirs.
-    pub(super) async fn replace(&self, suspect: &Generation) {
+    pub(super) async fn replace(&self, suspect: &Arc<Generation>) {
         let Some(connect) = self.connect.clone() else { return };
-        let succeed = async || {
+        let (current, suspect) = (self.current.clone(), suspect.clone());
+        let succeed = async move || {
             let client = tokio::task::spawn_blocking(move || connect()).await;
-            *self.lock() = Generation::new(client.ok().flatten().ok_or(())?);
+            *lock(&current) = Generation::new(client.ok().flatten().ok_or(())?);
             Ok::<_, ()>(())
         };
+        // As a task, so that the plugin's work isn't lost when the caller gets its answer after all.
         // Without a successor, the old client is still the best there is.
-        let _ = suspect.successor.get_or_try_init(succeed).await;
+        _ = tokio::spawn(async move { _ = suspect.successor.get_or_try_init(succeed).await }).await;
     }
 }

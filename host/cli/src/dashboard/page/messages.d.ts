@@ -64,6 +64,8 @@ export interface Overview {
   kind: "overview";
   /** Null for the whole cluster. */
   namespace: string | null;
+  /** Of them all together. */
+  status: Condition["status"];
   fleets: Summary[];
   failures: string[];
 }

@@ -20,20 +20,20 @@ function heldOf({ since, judgedAt }) {
  * @param {Overview} overview
  * @param {number} ageMs
  */
-export function showOverallVerdict({ fleets, failures }, ageMs) {
-  const count = (/** @type {string} */ status) => fleets.filter(({ condition }) => condition.status === status).length;
+export function showOverallVerdict({ status, fleets, failures }, ageMs) {
+  const count = (/** @type {string} */ wanted) => fleets.filter(({ condition }) => condition.status === wanted).length;
   const [notDone, unknown, done] = [count("False"), count("Unknown"), count("True")];
   const ofAll = (/** @type {number} */ some) => `${number(some)} of ${counted(fleets.length, "fleet")}`;
   const isAlarming = fleets.some((fleet) => fleetState(fleet, heldOf(fleet))[0] === "fault");
 
-  /** @type {[applies: boolean, Icon, string][]} */
-  const headlines = [
-    [notDone > 0, isAlarming ? "fault" : "behind", `Not done: ${ofAll(notDone)}`],
-    [failures.length > 0, "unknown", "Can't tell: not every fleet can be listed"],
-    [unknown > 0, "unknown", `Can't tell: ${ofAll(unknown)}`],
-    [fleets.length === 0, "unknown", "No fleet found"],
-  ];
-  const [, name, words] = headlines.find(([applies]) => applies) ?? [true, "done", "Every fleet has converged"];
+  const doubt = failures.length > 0 ? "not every fleet can be listed" : ofAll(unknown);
+  /** @type {Record<Overview["status"], [Icon, string]>} */
+  const headlines = {
+    True: ["done", "Every fleet has converged"],
+    False: [isAlarming ? "fault" : "behind", `Not done: ${ofAll(notDone)}`],
+    Unknown: ["unknown", fleets.length + failures.length > 0 ? `Can't tell: ${doubt}` : "No fleet found"],
+  };
+  const [name, words] = headlines[status];
   const tally =
     fleets.length > 0
       ? `${number(notDone)} not done, ${number(unknown)} unknown and ${number(done)} converged, ${duration(ageMs)} ago`
