@@ -11,7 +11,7 @@ use wide::u8x16;
 
 use crate::prelude::*;
 
-/// Whether serde_json looks for control characters in a string.
+/// Reads a string as its UTF-8, borrowed from the document unless it has escapes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Strings {
     /// Right for any document.
@@ -41,51 +41,70 @@ fn has_control(page: &[u8]) -> bool {
     least != space || rest.iter().any(|byte| *byte < b' ')
 }
 
-/// Reads a string into `text`: its UTF-8, borrowed from the document unless it has escapes.
-///
-/// That is faster than returning it, which copies it through each layer of serde.
-pub(super) struct ReadInto<'a, 'de> {
-    pub(super) strings: Strings,
-    pub(super) text: &'a mut Cow<'de, [u8]>,
-}
-
-impl<'de> DeserializeSeed<'de> for ReadInto<'_, 'de> {
-    type Value = ();
+impl<'de> DeserializeSeed<'de> for Strings {
+    type Value = Cow<'de, [u8]>;
 
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
-        match self.strings {
-            Strings::Checked => from.deserialize_str(self),
-            Strings::Unchecked => from.deserialize_bytes(self),
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+        match self {
+            Self::Checked => from.deserialize_str(self),
+            Self::Unchecked => from.deserialize_bytes(self),
         }
     }
 }
 
-impl<'de> Visitor<'de> for ReadInto<'_, 'de> {
-    type Value = ();
+impl<'de> Visitor<'de> for Strings {
+    type Value = Cow<'de, [u8]>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a string")
     }
 
     #[inline]
-    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<(), E> {
-        self.visit_borrowed_bytes(text.as_bytes())
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(text.as_bytes().into())
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        *self.text = text.as_bytes().to_owned().into();
-        Ok(())
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(text.as_bytes().to_owned().into())
     }
 
     #[inline]
-    fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<(), E> {
-        *self.text = bytes.into();
-        Ok(())
+    fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+        Ok(bytes.into())
     }
 
     /// Escapes that were read as bytes may hold a lone surrogate.
-    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<(), E> {
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
         self.visit_str(str::from_utf8(bytes).map_err(|_| E::custom("a lone surrogate"))?)
+    }
+}
+
+/// Passes over a string as [`Strings::Unchecked`] does. With nothing to return, it is much faster.
+pub(super) struct Unread;
+
+impl<'de> DeserializeSeed<'de> for Unread {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        from.deserialize_bytes(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Unread {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Strings::Unchecked.expecting(f)
+    }
+
+    #[inline]
+    fn visit_borrowed_bytes<E>(self, _: &'de [u8]) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<(), E> {
+        Strings::Unchecked.visit_bytes(bytes).map(drop)
     }
 }

@@ -1,15 +1,14 @@
 //! Visits every value of a document once, and enforces what holds for all of them: bounded depth
 //! and no repeated key. serde's `IgnoredAny` checks neither, so even unread values come this way.
 
-use alloc::borrow::Cow;
-use core::{fmt, mem};
+use core::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{
     keys::Keys,
     malformed,
-    strings::{ReadInto, Strings},
+    strings::{Strings, Unread},
 };
 use crate::{
     node::{Refusal, RefusalKind},
@@ -194,8 +193,7 @@ fn elements<'de, A: SeqAccess<'de>>(walk: &mut Walk<'de>, mut array: A) -> Resul
     while array.next_element_seed(Value { walk, reader: &mut element })?.is_some() {
         // Guess that a list which has a string has only strings from there on, like those of cell ids.
         if element.was_text && walk.strings == Strings::Unchecked {
-            let (strings, text) = (Strings::Unchecked, &mut Cow::default());
-            while array.next_element_seed(ReadInto { strings, text })?.is_some() {}
+            while array.next_element_seed(Unread)?.is_some() {}
             break;
         }
     }
@@ -207,10 +205,10 @@ fn members<'de, A: MapAccess<'de>>(
     mut object: A,
     reader: &mut impl Reader,
 ) -> Result<(), A::Error> {
-    let (mark, mut key) = (walk.keys.open(), Cow::default());
-    while object.next_key_seed(ReadInto { strings: walk.strings, text: &mut key })?.is_some() {
+    let mark = walk.keys.open();
+    while let Some(key) = object.next_key_seed(walk.strings)? {
         reader.member(&key, Member { walk, object: &mut object })?;
-        walk.keys.push(mem::take(&mut key));
+        walk.keys.push(key);
     }
     match walk.keys.close(mark) {
         true => Ok(()),
