@@ -6,7 +6,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use rustls::{
     ClientConfig, ConfigBuilder, RootCertStore, ServerConfig,
     client::WantsClientCert,
-    crypto::CryptoProvider,
+    crypto::{CryptoProvider, ring::kx_group},
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 use tokio_rustls::{TlsAcceptor, TlsConnector};
@@ -98,7 +98,9 @@ fn trusting(authority: &str) -> ConfigBuilder<ClientConfig, WantsClientCert> {
     config.unwrap().with_root_certificates(roots)
 }
 
+/// With X25519 first, like the Go programs that tests stand in for.
 #[expect(deprecated, reason = "loopback tests need no post-quantum key exchange")]
 pub(crate) fn ring() -> Arc<CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
+    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
+    CryptoProvider { kx_groups, ..rustls::crypto::ring::default_provider() }.into()
 }

@@ -3,6 +3,7 @@
 mod admit;
 mod args;
 mod can_remove;
+mod crypto;
 mod dashboard;
 mod demo;
 mod deploy;
@@ -97,6 +98,7 @@ fn main() -> ExitCode {
 }
 
 fn run(Cli { command, common }: Cli) -> anyhow::Result<Exit> {
+    crypto::install();
     let mut runtime = match command {
         Command::Inspect(_) | Command::Replay(_) | Command::Admit(_) => {
             runtime::Builder::new_current_thread()

@@ -12,13 +12,14 @@ use wasmtime::{
 use super::EngineError;
 
 /// Calls beyond this many wait for a slot.
-const SLOTS: u32 = 32;
+const SLOTS: u32 = 8;
 /// A call takes one more slot for each this much input, which bounds the memory of all calls together.
-const BYTES_PER_SLOT: u32 = 256 << 10;
+const BYTES_PER_SLOT: u32 = 1 << 20;
 /// A long call hands its thread back to the runtime this often.
 const TIME_SLICE: Duration = Duration::from_millis(10);
-/// Clearing this much of a slot in place is cheaper than faulting fresh pages in.
-const KEEP_RESIDENT: usize = 4 << 20;
+/// Clearing this much of a slot in place is cheaper than faulting fresh pages in. It stays in
+/// memory once a call has used it, which is why there are few slots.
+const KEEP_RESIDENT: usize = 16 << 20;
 /// What the pool allows a table. The frugal engine has no bound of its own.
 const MAX_TABLE_ELEMENTS: usize = 20_000;
 

@@ -5,7 +5,6 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Context;
 use rustls::{
     RootCertStore, ServerConfig,
-    crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     server::{WebPkiClientVerifier, danger::ClientCertVerifier},
 };
@@ -28,8 +27,7 @@ fn acceptor(chain: &File, key: &File, client_ca: Option<&File>) -> anyhow::Resul
     let private_key = (PrivateKeyDer::from_pem_slice(&key.bytes).ok())
         .with_context(|| format!("{} holds no PEM private key", key.path.display()))?;
     let clients = client_ca.map_or_else(|| Ok(WebPkiClientVerifier::no_client_auth()), verifier)?;
-    let config = ServerConfig::builder_with_provider(provider())
-        .with_safe_default_protocol_versions()?
+    let config = ServerConfig::builder()
         .with_client_cert_verifier(clients)
         .with_single_cert(certificates, private_key)
         .with_context(|| {
@@ -45,19 +43,11 @@ fn verifier(authorities: &File) -> anyhow::Result<Arc<dyn ClientCertVerifier>> {
             format!("{} holds an unusable authority", authorities.path.display())
         })?;
     }
-    Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
+    Ok(WebPkiClientVerifier::builder(roots.into()).build()?)
 }
 
 fn certificates(file: &File) -> anyhow::Result<Vec<CertificateDer<'static>>> {
     let found = CertificateDer::pem_slice_iter(&file.bytes).collect::<Result<Vec<_>, _>>();
     (found.ok().filter(|found| !found.is_empty()))
         .with_context(|| format!("{} holds no PEM certificate", file.path.display()))
-}
-
-#[expect(
-    deprecated,
-    reason = "kube uses ring too, and the post-quantum provider is a large C build"
-)]
-fn provider() -> Arc<CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
 }
