@@ -60,8 +60,8 @@ fn roll(fleet: &FleetRef, facts: &Facts) -> Result<Ruling, Undecided> {
 fn remove(intent: &Intent<'_>, removal: &Removal, facts: &Facts) -> Result<Ruling, Undecided> {
     let fleet = &intent.fleet;
     let members = match intent.pod {
-        // The others don't matter to a Pod that runs no node, so it needs no list of them.
-        Some(pod) if !pod.is_running() => Members::only(pod),
+        // A Pod that runs no node stops none, whoever the members are, so they aren't listed.
+        Some(pod) if !pod.is_running() => Members::default(),
         pod => match facts.members(fleet, Stage::Opening) {
             Ok(Ok(members)) => members,
             Ok(Err(unlisted)) => return Ok(Ruling::unlisted(&unlisted)),

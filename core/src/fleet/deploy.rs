@@ -67,6 +67,11 @@ pub enum DeployError {
     /// Unknown text follows its last version, as a dry run's note does.
     #[error("its version is followed by {}, so it may be from a dry run", quoted(.0))]
     Qualified(String),
+    /// After its last deploy, JSON that isn't a whole row gives that Worker another version.
+    #[error(
+        "after its last deploy it names another version of that Worker: pass the rows unedited"
+    )]
+    Contradicted,
 }
 
 #[derive(Deserialize)]
@@ -88,11 +93,11 @@ impl DeployLog {
             self.version_line(rest.trim_start());
         }
         // A row may follow a log's prefix, or a build's output that lacked its line break.
-        let starts = [line.find('{'), line.rfind('{')];
-        _ = starts
-            .into_iter()
-            .flatten()
-            .any(|start| self.rows(line.get(start..).unwrap_or_default()));
+        let rest = self.rows(from(line, line.find('{')));
+        // Others may lie among more text, or inside a list or an object.
+        for piece in rest.split_inclusive('}') {
+            self.rows(from(piece, piece.rfind('{')));
+        }
         self.pretty_row(line);
     }
 
@@ -121,25 +126,33 @@ impl DeployLog {
         }
         match self.location.split_once('/') {
             _ if note.contains("dry run") => self.fault = Some(DeployError::DryRun),
-            _ if !note.is_empty() => self.fault = Some(DeployError::Qualified(note.into())),
             Some((worker, uploaded)) if uploaded == version => {
                 self.deployed(Expected::deploy(worker, version));
             }
             _ => self.deployed(Expected { version: version.into(), prefix: None }),
         }
+        if !note.is_empty() {
+            self.fault.get_or_insert(DeployError::Qualified(note.into()));
+        }
     }
 
-    /// Takes in the rows at the start of `json`, and tells whether there were any.
-    fn rows(&mut self, json: &str) -> bool {
-        let rows = serde_json::Deserializer::from_str(json).into_iter().map_while(Result::ok);
-        rows.map(|row| self.row(row)).count() > 0
+    /// Takes in the rows at the start of `json`, and gives the text after them.
+    fn rows<'a>(&mut self, json: &'a str) -> &'a str {
+        let mut rows = serde_json::Deserializer::from_str(json).into_iter();
+        rows.by_ref().map_while(Result::ok).for_each(|row| self.row(row));
+        from(json, Some(rows.byte_offset()))
     }
 
     fn row(&mut self, Row { worker, version, dry_run, location }: Row) {
         let (deploy, empty) =
             (Expected::deploy(&worker, &version), worker.is_empty() || version.is_empty());
+        let contradicts =
+            |last: &Expected| last.worker() == Some(&worker) && last.version != version;
         match (dry_run, location) {
             (None, None) if empty => self.bare_rows.last = None,
+            (None, None) if self.real.last.as_ref().is_some_and(contradicts) => {
+                self.fault = Some(DeployError::Contradicted);
+            }
             (None, None) => self.bare_rows.add(deploy),
             (Some(true), _) => self.fault = Some(DeployError::DryRun),
             _ if empty => self.fault = Some(DeployError::Empty),
@@ -157,7 +170,7 @@ impl DeployLog {
         if line == "{" || !(self.open_row.is_empty() || line.is_empty()) {
             self.open_row.push(line.into());
         }
-        if line.starts_with('}') && self.rows(&self.open_row.concat()) {
+        if line.starts_with('}') && !self.rows(&self.open_row.concat()).starts_with('{') {
             self.open_row.clear();
         }
     }
@@ -180,4 +193,9 @@ impl Deploys {
         }
         self.last = Some(deploy);
     }
+}
+
+/// The rest of `text` from `start`, or nothing.
+fn from(text: &str, start: Option<usize>) -> &str {
+    start.and_then(|start| text.get(start..)).unwrap_or_default()
 }

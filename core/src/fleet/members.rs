@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 
 use super::{
-    Address, Change, DEFAULT_PORT, Endpoint, Host, Obstacle,
+    Address, Change, Endpoint, Host, Obstacle,
     kubernetes::{FleetRef, ListError, Objects, Owners, PodMember, Query, Workload},
     location::Place,
 };
@@ -156,11 +156,6 @@ impl<'a> Members<'a> {
         let (owners, controllers, flaw) = (Some(listed.owners), listed.controllers, listed.flaw);
         let listener = Some(format!("{}:{}", listed.container, listed.port));
         Ok(Self { owners, listener, controllers, flaw, ..members })
-    }
-
-    /// One Pod, for when nothing else is known of its fleet.
-    pub(crate) fn only(pod: PodMember<'a>) -> Self {
-        Self { list: vec![Member::in_pod(pod, DEFAULT_PORT)], ..Self::default() }
     }
 
     /// These members, unless they may not be the whole fleet.

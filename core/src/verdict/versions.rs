@@ -59,12 +59,17 @@ impl<'a> Versions<'a> {
         self.counts.values().copied().max().unwrap_or(0)
     }
 
-    /// Whether a member's version isn't the expected one or, if none is, isn't the one that over
-    /// half of a fleet of `size` runs. Without such a majority, no version is wrong.
-    pub(super) fn is_wrong(&self, part: &Application, size: u32) -> bool {
-        match self.expected {
-            Some(expected) => !expected.matches(&part.version, &part.prefix),
-            None => self.most() > size / 2 && self.usual.is_some_and(|usual| usual != code(part)),
+    /// Tells whether a member's version isn't the right one. That is the expected version if any
+    /// member runs it, and otherwise the one that over half of a fleet of `size` runs.
+    pub(super) fn wrong(&self, size: u32) -> impl Fn(&Application) -> bool {
+        let is_run = |it: &&Expected| self.counts.keys().any(|code| it.matches(code.0, code.1));
+        let expected = self.expected.filter(is_run);
+        let majority = self.counts.iter().find(|(_, members)| **members > size / 2);
+        move |part| match (expected, majority) {
+            (Some(expected), _) => !expected.matches(&part.version, &part.prefix),
+            (None, Some((usual, _))) => *usual != code(part),
+            // No version here is right, and only an expected one makes them all wrong.
+            (None, None) => self.expected.is_some(),
         }
     }
 

@@ -1,12 +1,12 @@
 //! Finding every fleet, and sharing lists between them.
 
 use celld_state::{
-    Inventory, Status,
+    Expect, Inventory, Reason, Report, Status,
     kubernetes::{FleetRef, Kind, List, Query, Search, SharedInventory, Slot},
 };
 use serde_json::from_value;
 
-use crate::support::{Cluster, Edit, Layout, Value, json};
+use crate::support::{Cluster, Edit, Layout, Value, json, node, on, poll};
 
 fn list(query: &Query, answer: Value) -> List {
     match query.slot {
@@ -154,4 +154,24 @@ fn many_fleets_have_converged_only_if_there_is_one_and_all_have() {
     assert_eq!(Status::overall([True, True]), True);
     assert_eq!(Status::overall([True, Unknown]), Unknown);
     assert_eq!(Status::overall([Unknown, False, True]), False);
+}
+
+#[test]
+fn the_worst_fleet_comes_first() {
+    use Reason::*;
+    let swapping = node(0).set("deployment.swapping", 1).take();
+    let fleets = [
+        vec![node(0)],
+        vec![Value::Null],
+        vec![swapping],
+        vec![node(0), on("v0", node(1))],
+        vec![on("v0", node(0))],
+    ];
+    let mut reports =
+        fleets.map(|nodes| poll(&nodes).expecting(Expect::version("v1")).convergence());
+    reports.sort_by_key(Report::rank);
+    assert_eq!(
+        reports.map(|report| report.condition.reason),
+        [UnexpectedVersion, MixedVersions, Converging, IncompleteCoverage, Converged]
+    );
 }

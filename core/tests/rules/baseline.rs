@@ -138,6 +138,15 @@ fn any_other_verdict_comes_before_the_lack_of_proof() {
 }
 
 #[test]
+fn a_member_that_is_silent_or_on_a_wrong_version_is_not_also_said_to_lack_proof() {
+    let later = poll(&[Value::Null, on("v0", node(1))]).expecting(Expect::version("v1"));
+    assert_eq!(
+        kinds(&since(&poll(&nodes(2)), &[later]).all_findings()),
+        ["127.0.0.1:8081 unreadable", "127.0.0.2:8081 off-version"]
+    );
+}
+
+#[test]
 fn a_deploy_needs_proof_only_where_workers_are_co_hosted() {
     let judge = |before: Option<Value>, after: Value| {
         let mut evidence = poll(&[after]);
@@ -194,4 +203,11 @@ fn a_fleet_that_serves_another_worker_is_told_so_by_name() {
     assert_eq!(kinds(&report.findings), ["other-worker"]);
     assert_says(&report.condition.message, "serves the Worker `chat`, not the expected `blog`");
     assert_eq!(poll(&nodes(2)).expecting(Expect::deploy("chat", "v9")).convergence().findings, []);
+
+    let mixed = |prefix| {
+        let fleet = [node(0), node(1).set("deployment.prefix", prefix).take()];
+        kinds(&poll(&fleet).expecting(Expect::deploy("shop", "v9")).convergence().findings)
+    };
+    assert_eq!(mixed("deploy/chat/v0"), ["other-worker"]);
+    assert_eq!(mixed("deploy/shop/v9"), [""; 0]);
 }

@@ -88,6 +88,15 @@ fn the_count_is_the_one_given_or_else_the_most_seen() {
 }
 
 #[test]
+fn a_listing_hands_on_the_most_members_seen() {
+    let two = listed(&[lease("a", "1", 9000), lease("b", "2", 9000)]);
+    for (before, after) in [(1, 2), (3, 3)] {
+        let inventory = Inventory::Bucket(Leases { most_seen: before, ..two.clone() });
+        assert_eq!(inventory.most_seen(), after);
+    }
+}
+
+#[test]
 fn a_loopback_lease_names_no_host_to_log_in_to() {
     for address in ["127.0.0.1:8081", "[::1]:8081", "LOCALHOST:8081", "a.localhost.:1"] {
         let by_jump_host = lease(address, "1", 9000);
@@ -159,6 +168,29 @@ fn the_pointer_is_the_expected_version_unless_one_is_given() {
 }
 
 #[test]
+fn what_overtook_a_deploy_is_named_by_its_prefix_if_only_that_differs() {
+    for (expect, by) in
+        [(Expect::version("v0"), "v1"), (Expect::deploy("blog", "v1"), "deploy/chat/v1")]
+    {
+        let report = judge(pointer("v1"), pointer("v1"), expect);
+        assert_eq!(report.findings[0].finding, Finding::Overtaken { by: by.into() });
+    }
+}
+
+#[test]
+fn no_member_may_go_unless_the_pointer_names_the_version_that_it_should_restart_on() {
+    for (closing, reason) in
+        [(pointer("v2"), Reason::Overtaken), (Pointer::Missing, Reason::PointerMissing)]
+    {
+        let mut evidence = poll(&nodes(2)).expecting(Expect::version("v1"));
+        evidence.pointer = Some(Pointers { opening: pointer("v2"), closing });
+        let condition = evidence.removal(&Departure::restart("127.0.0.1")).unwrap().condition;
+        assert_eq!(condition.reason, reason);
+        assert_says(&condition.message, "might restart on an unexpected version");
+    }
+}
+
+#[test]
 fn a_pointer_that_does_not_name_one_version_for_all_is_unreadable() {
     for json in [
         "",
@@ -222,4 +254,12 @@ fn a_lease_that_may_be_a_members_must_be_readable() {
             assert_says(&add(json.clone()).unwrap_err(), "`a.json`");
         }
     }
+}
+
+#[test]
+fn an_object_may_have_64_kibibytes() {
+    let json = r#"{"version": "v1", "prefix": "p"}"#;
+    let padded = |len| Pointer::from_json((" ".repeat(len - json.len()) + json).as_bytes());
+    assert!(matches!(padded(65_536), Pointer::At(_)));
+    assert_eq!(padded(65_537), Pointer::Unreadable("it is over 64 KiB".into()));
 }

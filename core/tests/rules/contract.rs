@@ -185,3 +185,31 @@ fn times_are_rfc_3339_to_the_millisecond() {
     }
     assert_eq!(at(1).as_millis(), NOW + 1);
 }
+
+#[test]
+fn a_saved_state_may_have_one_mebibyte() {
+    let read = |len: usize| {
+        let mut state = json!({"error": {"kind": "timeout", "message": ""}});
+        state["error"]["message"] = "x".repeat(len - state.to_string().len()).into();
+        let evidence = json!(poll(&nodes(1))).set("readings.0.state", state).to_string();
+        Evidence::from_json(evidence.as_bytes()).map(drop)
+    };
+    assert_eq!(read(1 << 20), Ok(()));
+    assert_says(&read((1 << 20) + 1).unwrap_err().message, "a state is over 1 MiB");
+}
+
+#[test]
+fn a_status_is_a_readings_error() {
+    for (code, kind, meaning) in [
+        (302, "status", "redirect"),
+        (401, "status", "credentials"),
+        (404, "status", "internal listener"),
+        (501, "not-implemented", "doesn't serve"),
+        (503, "status", "recovers"),
+        (204, "status", "only 200"),
+    ] {
+        let answer: Value = json::status(code).parse().unwrap();
+        assert_eq!(answer["error"]["kind"], kind);
+        assert_says(answer["error"]["message"].as_str().unwrap(), meaning);
+    }
+}

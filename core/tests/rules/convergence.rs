@@ -301,3 +301,19 @@ fn a_version_stays_text_in_messages() {
     assert_says(&message(&"é".repeat(48)), &format!("`{}`", "é".repeat(48)));
     assert_says(&message(&"é".repeat(49)), &format!("`{}...`", "é".repeat(46)));
 }
+
+#[test]
+fn the_cells_left_are_the_pending_ones_and_all_on_a_wrong_version() {
+    let fleet = [pending(node(0)), on("v0", node(1)), node(2), Value::Null];
+    assert_eq!(poll(&fleet).expecting(Expect::version("v1")).convergence().cells_left(), Some(4));
+    assert_eq!(poll(&[Value::Null]).convergence().cells_left(), None);
+}
+
+#[test]
+fn a_report_names_its_fleet_without_the_way_to_read_it() {
+    let mut cluster = Cluster::new(Persistent, 1);
+    let plain = cluster.subject.clone();
+    (cluster.subject.port, cluster.subject.container) =
+        (9000.try_into().ok(), Some("celld".into()));
+    assert_eq!(cluster.poll().convergence().fleet, Some(plain));
+}

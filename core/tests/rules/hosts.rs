@@ -122,3 +122,12 @@ fn a_name_that_has_moved_to_another_machine_proves_no_adoption() {
         [Finding::AdoptionUnseen, Finding::AdoptionUnseen]
     );
 }
+
+#[test]
+fn only_a_name_with_several_machines_is_ambiguous() {
+    for (addresses, is_ambiguous) in [("10.0.0.1 10.0.0.2", true), ("10.0.0.1", false), ("", false)]
+    {
+        let host = Host { name: "a".parse().unwrap(), location: direct(addresses) };
+        assert_eq!(host.is_ambiguous(), is_ambiguous, "{addresses}");
+    }
+}

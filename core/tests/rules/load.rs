@@ -64,3 +64,22 @@ fn the_co_hosted_workers_are_the_first_hundred_services_beside_the_primary() {
     assert_eq!(with(&[&names[..], &["chat".into()]].concat()), names[..100]);
     assert_eq!(with(&["w".repeat(999)]), ["w".repeat(256)]);
 }
+
+#[test]
+fn restoring_cells_count_from_a_state_that_was_saved_with_only_its_application() {
+    let mut saved = json!(state(stock().set("restoring", 9)));
+    let state: State = serde_json::from_str(&saved.unset("load").to_string()).unwrap();
+    assert_eq!(state.strain().restoring, Some(9));
+}
+
+#[test]
+fn a_state_is_sound_if_a_part_decodes_and_none_is_invalid() {
+    for (body, is_sound) in [
+        (&mut node(0), true),
+        (&mut stock(), true),
+        (&mut legacy(), false),
+        (stock().set("node_load.pressured", 1), false),
+    ] {
+        assert_eq!(state(body).is_sound(), is_sound, "{body}");
+    }
+}

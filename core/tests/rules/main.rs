@@ -18,6 +18,7 @@ mod load;
 mod membership;
 mod metrics;
 mod properties;
+mod saved;
 mod slow_decoder;
 mod support;
 mod wording;

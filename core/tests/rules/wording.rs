@@ -1,6 +1,6 @@
 //! What a message leads with, and what a warning keeps.
 
-use celld_state::{Expect, json};
+use celld_state::{Evidence, Expect, json};
 
 use crate::support::*;
 
@@ -55,4 +55,25 @@ fn the_core_names_no_flag() {
     for message in messages {
         assert!(!message.contains("--"), "{message}");
     }
+}
+
+#[test]
+fn a_message_counts_the_observed_members_only_if_some_of_the_right_number_are_silent() {
+    let message = |nodes: &[Value], expected| {
+        let mut evidence = json!(poll(nodes));
+        evidence
+            .set("opening.addresses.expected", expected)
+            .set("closing.addresses.expected", expected);
+        let evidence = Evidence::from_json(evidence.to_string().as_bytes()).unwrap();
+        evidence.convergence().condition.message
+    };
+    assert_says(&message(&[node(0), Value::Null], 2), "1 of 2 members observed; ");
+    assert!(message(&[node(0), Value::Null], 3).starts_with("the fleet has 2 members"));
+    assert_eq!(message(&[], 0), "the fleet has no members");
+}
+
+#[test]
+fn a_capacity_verdict_without_findings_still_says_why() {
+    assert_says(&poll(&nodes(1)).capacity().condition.message, "nowhere to go");
+    assert_eq!(poll(&nodes(2)).capacity().condition.message, "all 2 members have room");
 }

@@ -121,15 +121,16 @@ impl<'a> Survivors<'a> {
     /// Those that are off version, unless they all run one. Others on the leavers' wrong version
     /// don't count: each of them could never leave for the sake of the rest.
     fn split(&self) -> Vec<FleetFinding> {
-        let (poll, size) = (self.poll, self.poll.expected);
+        let poll = self.poll;
         let observed = poll.observations.iter().filter_map(|it| it.application(poll.now).ok());
         let versions = Versions::new(observed, self.expected);
+        let is_wrong = versions.wrong(poll.expected);
         let shares_a_wrong_version = |part: &Application| {
             let runs_it = |it: &&Observation<'_>| {
                 it.change.is_none()
                     && it.application(poll.now).is_ok_and(|it| code(it) == code(part))
             };
-            versions.is_wrong(part, size) && self.leavers.iter().all(runs_it)
+            is_wrong(part) && self.leavers.iter().all(runs_it)
         };
         let counted =
             |survivor: &Survivor<'a>| survivor.part.filter(|it| !shares_a_wrong_version(it));

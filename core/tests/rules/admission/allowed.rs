@@ -351,3 +351,27 @@ fn row_5_doesnt_cover_the_last_member_left_of_several() {
         cluster.admit(&eviction("chat-0")).by_row(7);
     }
 }
+
+#[test]
+fn row_1_needs_no_look_up_that_could_not_make_the_request_a_removal() {
+    let cluster = Cluster::new(Persistent, 3).with(|it| it.forbid("fleet"));
+    cluster.admit(&cluster.scale(3)).by_row(1);
+
+    // The operator gives this fleet a Deployment, so no StatefulSet's Pod is a member.
+    let mut cluster = Cluster::new(Bucket, 3).with(|it| it.forbid("workload"));
+    cluster.pods[0].set("metadata.ownerReferences", owner("StatefulSet", "chat", "other"));
+    cluster.admit(&eviction("chat-0")).by_row(1);
+}
+
+#[test]
+fn row_3_has_nothing_against_a_converged_fleet() {
+    let cluster = Cluster::new(Persistent, 3);
+    let roll = cluster.update(|it| it.set(cluster.image(), "celld:2"));
+    cluster.admit(&roll).by_row(3).finding(&[]).saying("a roll of a converged fleet");
+}
+
+#[test]
+fn row_4_lists_nothing_for_a_pod_that_runs_no_node() {
+    let cluster = Cluster::new(Persistent, 3).with(|it| it.crash(0));
+    assert_eq!(cluster.admit(&eviction("chat-0")).by_row(4).steps, ["pod", "fleet", "workload"]);
+}

@@ -292,3 +292,29 @@ fn the_reviews_of_a_real_api_server() {
         assert_eq!(review["request"]["uid"], decision.review.response.uid);
     }
 }
+
+#[test]
+fn a_step_lists_what_can_be_asked_along_with_it_and_is_not_known_yet() {
+    let (cluster, review) = (Cluster::new(Bucket, 3), eviction("chat-2").to_string());
+    let (mut facts, mut steps) = (Facts::new(at(0)), Vec::new());
+    let then = loop {
+        match admit(review.as_bytes(), &facts).unwrap() {
+            Step::Get { stage, query, also } => {
+                let queries = [vec![query], also].concat();
+                queries.iter().for_each(|query| cluster.answer(query, facts.objects_mut(stage)));
+                steps.push(Vec::from_iter(queries.iter().map(|query| query.slot)));
+            }
+            Step::Read { then, .. } => break Vec::from_iter(then.iter().map(|query| query.slot)),
+            Step::Decide(decision) => panic!("{decision:?}"),
+        }
+        assert!(steps.len() < 9, "{steps:?}");
+    };
+    let expected = [
+        ["pod"].as_slice(),
+        &["replicaSet"],
+        &["fleet", "workload"],
+        &["pods", "replicaSets", "budgets"],
+    ];
+    assert_eq!(json!(steps), json!(expected));
+    assert_eq!(json!(then), json!(["fleet", "workload", "pods", "replicaSets"]));
+}

@@ -149,6 +149,22 @@ fn others_on_the_leavers_wrong_version_dont_count_against_it() {
 }
 
 #[test]
+fn an_expected_version_that_no_member_runs_gives_way_to_the_majoritys() {
+    for stale in ["older", ""] {
+        let mut cluster = Cluster::new(Persistent, 5);
+        cluster.run("v0", &[3, 4]).fleet.annotate("expect-version", stale);
+        cluster.admit(&eviction("chat-0")).by_row(7);
+        cluster.admit(&eviction("chat-3")).by_row(9);
+    }
+    // Half is no majority, so either half may go first.
+    let mut tie = Cluster::new(Persistent, 4);
+    tie.run("v0", &[2, 3]).fleet.annotate("expect-version", "v2");
+    for pod in ["chat-0", "chat-3"] {
+        tie.admit(&eviction(pod)).by_row(9);
+    }
+}
+
+#[test]
 fn without_a_majority_no_version_is_wrong_and_only_the_override_is_left() {
     let (mut tie, mut three_ways) = (Cluster::new(Persistent, 4), Cluster::new(Persistent, 7));
     tie.run("v0", &[2, 3]);
