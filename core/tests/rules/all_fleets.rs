@@ -96,6 +96,7 @@ fn the_pods_are_narrowed_by_the_labels_that_every_fleet_asks_for() {
         queries.into_iter().find(|it| it.slot == Slot::Pods).unwrap().label_selector.unwrap()
     };
     assert_eq!(pods(&Layout::PLAIN), "app in (f0,f1)");
+    assert_eq!(pods(&[Layout::Persistent; 32]).split(',').count(), 32);
     assert_eq!(pods(&[Layout::Persistent; 33]), "celld.eric.dev/fleet-uid");
     assert_eq!(pods(&Layout::ALL), "");
 }
@@ -130,7 +131,7 @@ fn a_missing_crd_is_no_failure_but_any_other_missing_list_is() {
     let failures = |answers| search(&[], answers).1.len();
     assert_eq!(failures(json!({"celldfleets": "notServed"})), 0);
     assert_eq!(failures(json!({"celldfleets": refused, "v1alpha1": "notServed"})), 0);
-    assert_eq!(failures(json!({"celldfleets": refused})), 1);
+    assert_eq!(search(&[], json!({"celldfleets": refused})).1, ["forbidden"]);
     assert_eq!(failures(json!({"celldfleets": refused, "v1alpha1": refused})), 1);
     assert_eq!(failures(json!({"deployments": "notServed"})), 1);
 }

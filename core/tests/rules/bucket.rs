@@ -248,6 +248,7 @@ fn a_lease_that_may_be_a_members_must_be_readable() {
     };
     let live = json!({"node": "a", "expires_ms": NOW, "addr": "a:1", "probe_public_key": "1"});
     assert_eq!(add(live.clone()), Ok(1));
+    assert_eq!(add(live.clone().set("addr", "b".repeat(300)).take()), Ok(1));
     assert_eq!(add(json!({"node": "a", "expires_ms": 0})), Ok(0));
     for field in ["node", "expires_ms", "addr", "probe_public_key"] {
         for json in [live.clone().unset(field), live.clone().set(field, "b".repeat(301))] {

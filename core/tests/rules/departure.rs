@@ -85,8 +85,16 @@ fn a_member_goes_by_its_name_or_its_address_and_a_stranger_is_an_error() {
     for stranger in ["chat", "127.0.0.3:80", ""] {
         let error = evidence.removal(&Departure::restart(stranger)).unwrap_err();
         assert_eq!(error.kind, CallErrorKind::NotAMember);
-        assert_says(&error.message, "the fleet has chat-0, chat-1, chat-2");
+        assert!(error.message.ends_with("the fleet has chat-0, chat-1, chat-2"), "{error}");
     }
+}
+
+#[test]
+fn a_change_during_the_reads_and_another_removal_each_have_their_own_reason() {
+    let (cluster, last) = (Cluster::new(PlainStatefulSet, 3), || Departure::restart("chat-2"));
+    let restarted = cluster.poll_while(|it| it.container(0).set("restartCount", 1));
+    judged(&restarted, last(), MembershipChanged, &["chat-0 changed"]);
+    judged(&cluster.with(Cluster::add_pod).poll(), last(), RemovalUnderWay, &["chat-3 scaling-in"]);
 }
 
 #[test]

@@ -77,3 +77,29 @@ fn a_capacity_verdict_without_findings_still_says_why() {
     assert_says(&poll(&nodes(1)).capacity().condition.message, "nowhere to go");
     assert_eq!(poll(&nodes(2)).capacity().condition.message, "all 2 members have room");
 }
+
+#[test]
+fn the_total_of_pending_cells_leaves_out_members_that_only_swap() {
+    let mut fleet = nodes(2);
+    fleet[0].set("deployment.cells.Room:a", 1);
+    fleet[1].set("deployment.swapping", 1);
+    assert!(!poll(&fleet).convergence().condition.message.contains("on 2 members"));
+}
+
+#[test]
+fn a_decision_begins_with_its_gist() {
+    let table: [(Change, &str); 5] = [
+        (|it| it.hang(0), "the members that would stay can't all be read"),
+        (|it| it.nodes[0].set("restoring", 9), "the members that would stay aren't settled"),
+        (Cluster::add_pod, "another removal is still under way"),
+        (|it| it.wedge(2), "enough members are settled"),
+        (|it| it.hang(2), "the members that stay are settled"),
+    ];
+    let cluster = Cluster::new(Persistent, 3);
+    for (change, gist) in table {
+        cluster.clone().with(change).admit(&eviction("chat-2")).saying(gist);
+    }
+    cluster.admit(&cluster.scale(0)).saying("the fleet would be empty");
+    let roll = cluster.update(|it| it.set(cluster.image(), "celld:2"));
+    cluster.with(|it| it.hang(0)).admit(&roll).saying("a roll is always allowed");
+}

@@ -15,7 +15,7 @@ groups:
         annotations:
           summary: The whole fleet {{ with $labels.fleet }}{{ $labels.namespace }}/{{ . }} {{ end }}runs another version than {{ $labels.version }}
       - alert: CelldFleetsUnseen
-        # The two rules above are silent then.
+        # The two rules above can't fire for a fleet that has no series.
         expr: celld_state_all_fleets_listed == 0 or absent({__name__=~"celld_state_(condition|all_fleets_listed)"})
         for: 15m
         labels: {severity: warning}

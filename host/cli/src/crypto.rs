@@ -14,8 +14,11 @@ use rustls::crypto::{
     deprecated,
     reason = "kube uses ring too, and the post-quantum provider is a large C build"
 )]
+pub(crate) fn provider() -> CryptoProvider {
+    CryptoProvider { kx_groups: vec![X25519, SECP256R1, SECP384R1], ..ring::default_provider() }
+}
+
+/// Makes the clients of the API server and of the bucket use it too.
 pub(crate) fn install() {
-    let kx_groups = vec![X25519, SECP256R1, SECP384R1];
-    let provider = CryptoProvider { kx_groups, ..ring::default_provider() };
-    provider.install_default().expect("nothing has used TLS yet");
+    provider().install_default().expect("nothing has used TLS yet");
 }

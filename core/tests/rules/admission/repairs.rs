@@ -374,3 +374,10 @@ fn a_deployment_that_starts_to_roll_during_the_reads_may_not_drop_its_wedged_pod
     let later = cluster.clone().with(Cluster::add_replica_set);
     Host { later, ..Host::new(&cluster) }.admit(&cluster.scale(2)).by_row(7);
 }
+
+#[test]
+fn a_lone_replica_set_that_is_scaled_up_during_the_reads_is_no_roll() {
+    let later = Cluster::new(PlainDeployment, 3);
+    let cluster = later.clone().with(|it| it.replica_sets[0].set("spec.replicas", 0));
+    Host { later, ..Host::new(&cluster) }.admit(&eviction("chat-2")).by_row(9);
+}

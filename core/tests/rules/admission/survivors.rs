@@ -283,3 +283,10 @@ fn row_9_warns_of_an_eviction_that_no_budget_orders() {
         cluster.admit(&cluster.scale(2)).by_row(9).warning(&[]);
     }
 }
+
+#[test]
+fn a_denial_says_nothing_of_a_missing_budget() {
+    let mut cluster = Cluster::new(Persistent, 3).with(|it| it.hang(0));
+    cluster.budgets.clear();
+    cluster.admit(&eviction("chat-2")).by_row(7).finding(&["chat-0 unreadable"]);
+}

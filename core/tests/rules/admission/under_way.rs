@@ -204,3 +204,12 @@ fn a_dry_run_is_judged_but_reserves_nothing() {
         reserve(&cluster, eviction("chat-2").set("request.object.deleteOptions", options));
     }
 }
+
+#[test]
+fn a_scale_in_stays_reserved_until_the_operator_has_seen_that_very_count() {
+    let cluster = Cluster::new(Persistent, 5)
+        .with(|it| it.fleet.set("metadata.generation", 1).set("status.observedGeneration", 1));
+    let held = cluster.admit(&cluster.scale(3)).decision.reservation;
+    let host = Host::new(&cluster).knowing("reservations", [held]);
+    host.admit(&eviction("chat-0")).by_row(6).finding(&["reserved"]);
+}

@@ -21,6 +21,8 @@ use std::{future::ready, net::SocketAddr, path::PathBuf, sync::Arc, time::Durati
 use axum::http::uri::Authority;
 use celld_state_host::Fleet;
 use tokio::sync::watch;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 use self::{
     access::Access,
@@ -75,7 +77,9 @@ pub(crate) async fn run(args: Args, common: &Common) -> anyhow::Result<Exit> {
         return Ok(Exit::True);
     }
     let log = tracing_subscriber::fmt().without_time().with_target(false);
-    log.with_writer(std::io::stderr).log_internal_errors(false).init();
+    // The bucket's client would log each retry.
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
+    log.with_writer(std::io::stderr).log_internal_errors(false).finish().with(ours).init();
     let token = match args.token_file {
         Some(path) => Some(Token::follow(path).await?),
         None => None,

@@ -10,7 +10,10 @@ use rustls::{
 };
 use tokio_rustls::TlsAcceptor;
 
-use crate::serve::reload::{File, Reloaded};
+use crate::{
+    crypto,
+    serve::reload::{File, Reloaded},
+};
 
 pub(super) async fn watch(
     chain: PathBuf,
@@ -27,7 +30,8 @@ fn acceptor(chain: &File, key: &File, client_ca: Option<&File>) -> anyhow::Resul
     let private_key = (PrivateKeyDer::from_pem_slice(&key.bytes).ok())
         .with_context(|| format!("{} holds no PEM private key", key.path.display()))?;
     let clients = client_ca.map_or_else(|| Ok(WebPkiClientVerifier::no_client_auth()), verifier)?;
-    let config = ServerConfig::builder()
+    let config = ServerConfig::builder_with_provider(crypto::provider().into())
+        .with_safe_default_protocol_versions()?
         .with_client_cert_verifier(clients)
         .with_single_cert(certificates, private_key)
         .with_context(|| {
@@ -43,7 +47,8 @@ fn verifier(authorities: &File) -> anyhow::Result<Arc<dyn ClientCertVerifier>> {
             format!("{} holds an unusable authority", authorities.path.display())
         })?;
     }
-    Ok(WebPkiClientVerifier::builder(roots.into()).build()?)
+    Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), crypto::provider().into())
+        .build()?)
 }
 
 fn certificates(file: &File) -> anyhow::Result<Vec<CertificateDer<'static>>> {

@@ -6,8 +6,9 @@
 use std::sync::{Arc, Mutex};
 
 use k8s_openapi::jiff::Timestamp;
-use tokio::sync::OnceCell;
+use tokio::{sync::OnceCell, task::spawn_blocking, time::timeout};
 
+use super::TIMEOUT;
 use crate::budget::lock;
 
 /// Makes a client with no connections. It may block, as it runs the kubeconfig's exec plugin.
@@ -53,7 +54,7 @@ impl Pool {
         let Some(connect) = self.connect.clone() else { return };
         let (current, suspect) = (self.current.clone(), suspect.clone());
         let succeed = async move || {
-            let client = tokio::task::spawn_blocking(move || connect()).await;
+            let client = timeout(TIMEOUT, spawn_blocking(move || connect())).await.map_err(drop)?;
             *lock(&current) = Generation::new(client.ok().flatten().ok_or(())?);
             Ok::<_, ()>(())
         };
