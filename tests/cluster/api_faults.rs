@@ -16,6 +16,12 @@ use futures_util::future::join_all;
 
 use crate::{manual::reader, scene::refusal};
 
+#[track_caller]
+fn assert_last_cause(guard: &Guard, words: &str) {
+    let cause = guard.webhook.log().pop().unwrap()["cause"].to_string();
+    assert!(cause.contains(words), "{cause}");
+}
+
 #[tokio::test]
 #[ignore = "needs a control plane: run tests/run"]
 async fn no_passing_fault_lets_an_eviction_through() {
@@ -25,8 +31,7 @@ async fn no_passing_fault_lets_an_eviction_through() {
     fleet.members[2..].iter().for_each(|member| member.node.update(|node| node.deploy("v2")));
     let is_denied_on_the_evidence = async |index: usize| {
         assert_eq!(refusal(fleet[index].evict().await), 429);
-        let cause = guard.webhook.log().pop().unwrap()["cause"].to_string();
-        assert!(cause.contains("v2"), "{cause}");
+        assert_last_cause(&guard, "v2");
     };
 
     // Fill the pool, so that trying another of its connections is no way out.
@@ -59,8 +64,7 @@ async fn an_answer_that_is_no_list_of_pods_is_not_an_empty_one() {
     let fleet = namespace.fleet("chat", Layout::Persistent, 3).await;
     api.plan(|url| url.contains("/pods?").then_some(Foreign));
     assert_eq!(refusal(fleet[0].evict().await), 429);
-    let cause = guard.webhook.log().pop().unwrap()["cause"].to_string();
-    assert!(cause.contains("missing field `items`"), "{cause}");
+    assert_last_cause(&guard, "missing field `items`");
 }
 
 #[tokio::test]
@@ -71,8 +75,7 @@ async fn budgets_that_cannot_be_listed_in_time_cost_only_a_warning() {
     let fleet = namespace.fleet("chat", Layout::Persistent, 3).await;
     api.plan(|url| url.contains("/poddisruptionbudgets").then_some(Hang));
     fleet[0].evict().await.unwrap();
-    let cause = guard.webhook.log().pop().unwrap()["cause"].to_string();
-    assert!(cause.contains("couldn't look for a PodDisruptionBudget"), "{cause}");
+    assert_last_cause(&guard, "couldn't look for a PodDisruptionBudget");
 }
 
 #[tokio::test]

@@ -15,7 +15,7 @@ use crate::budget::lock;
 pub(super) type Connect = Arc<dyn Fn() -> Option<kube::Client> + Send + Sync>;
 
 pub(super) struct Pool {
-    current: Arc<Mutex<Arc<Generation>>>,
+    current: Mutex<Arc<Generation>>,
     connect: Option<Connect>,
 }
 
@@ -33,7 +33,7 @@ impl Generation {
 
 impl Pool {
     pub(super) fn new(client: kube::Client, connect: Option<Connect>) -> Self {
-        Self { current: Mutex::new(Generation::new(client)).into(), connect }
+        Self { current: Mutex::new(Generation::new(client)), connect }
     }
 
     pub(super) fn current(&self) -> Arc<Generation> {
@@ -41,7 +41,7 @@ impl Pool {
     }
 
     /// The current client, renewed first if its certificate has expired.
-    pub(super) async fn usable(&self) -> Arc<Generation> {
+    pub(super) async fn usable(self: &Arc<Self>) -> Arc<Generation> {
         let current = self.current();
         if current.client.valid_until().is_some_and(|end| end <= Timestamp::now()) {
             self.replace(&current).await;
@@ -50,12 +50,12 @@ impl Pool {
     }
 
     /// Sends later calls over new connections. Those in progress keep theirs.
-    pub(super) async fn replace(&self, suspect: &Arc<Generation>) {
+    pub(super) async fn replace(self: &Arc<Self>, suspect: &Arc<Generation>) {
         let Some(connect) = self.connect.clone() else { return };
-        let (current, suspect) = (self.current.clone(), suspect.clone());
+        let (pool, suspect) = (self.clone(), suspect.clone());
         let succeed = async move || {
             let client = timeout(TIMEOUT, spawn_blocking(move || connect())).await.map_err(drop)?;
-            *lock(&current) = Generation::new(client.ok().flatten().ok_or(())?);
+            *lock(&pool.current) = Generation::new(client.ok().flatten().ok_or(())?);
             Ok::<_, ()>(())
         };
         // As a task, so that the plugin's work isn't lost when the caller gets its answer after all.

@@ -1,6 +1,6 @@
 //! One `GET`, carried through stalls, resets and an overloaded API server.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use backon::{ExponentialBuilder, Retryable};
 use futures_util::{StreamExt, stream::FuturesUnordered};
@@ -51,7 +51,7 @@ impl Setback {
 
 /// An answer that is neither a 429 nor a 5xx, or why there is none.
 pub(super) async fn get(
-    pool: &Pool,
+    pool: &Arc<Pool>,
     url: &str,
     Patience { deadline, retries }: Patience,
 ) -> Result<(StatusCode, Vec<u8>), String> {
@@ -70,7 +70,7 @@ pub(super) async fn get(
     }
 }
 
-async fn attempt(pool: &Pool, url: &str) -> Result<(StatusCode, Vec<u8>), Setback> {
+async fn attempt(pool: &Arc<Pool>, url: &str) -> Result<(StatusCode, Vec<u8>), Setback> {
     let (head, body) = first_response(pool, url).await?.into_parts();
     let body = read(pool, body).await?;
     if head.status != StatusCode::TOO_MANY_REQUESTS && !head.status.is_server_error() {
@@ -86,7 +86,7 @@ async fn attempt(pool: &Pool, url: &str) -> Result<(StatusCode, Vec<u8>), Setbac
 }
 
 /// A slow API server can't be told from a dead connection, so a stalled call stays in the race.
-async fn first_response(pool: &Pool, url: &str) -> Result<Response<Body>, Setback> {
+async fn first_response(pool: &Arc<Pool>, url: &str) -> Result<Response<Body>, Setback> {
     let mut calls = FuturesUnordered::new();
     loop {
         let generation = pool.usable().await;
@@ -113,7 +113,7 @@ async fn send(client: kube::Client, url: &str) -> Result<Response<Body>, Setback
     })
 }
 
-async fn read(pool: &Pool, mut body: Body) -> Result<Vec<u8>, Setback> {
+async fn read(pool: &Arc<Pool>, mut body: Body) -> Result<Vec<u8>, Setback> {
     let (generation, mut bytes) = (pool.current(), Vec::new());
     loop {
         let frame = match timeout(2 * STALL, body.frame()).await {
